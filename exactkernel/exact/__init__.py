@@ -1,0 +1,1 @@
+"""Exact numbers, their signs, and matrix arithmetic on FLINT."""
