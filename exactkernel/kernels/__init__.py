@@ -1,0 +1,1 @@
+"""Kernels and domains: immutable values that evaluate exactly and expand as m(x)ᵀA m(z)."""

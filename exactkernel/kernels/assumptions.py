@@ -1,0 +1,116 @@
+"""What is assumed of the parameters, such as `c >= 0` or `0 < a <= 2`."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+
+import sympy
+from flint import fmpq
+
+from exactkernel.errors import InputError, Undecided
+from exactkernel.exact.functions import Condition
+from exactkernel.exact.normal import number
+from exactkernel.exact.printing import symbol
+from exactkernel.exact.rationals import as_rational
+from exactkernel.exact.regions import Interval, Region, Signs
+from exactkernel.kernels.domain import read_domain
+from exactkernel.notation import tree
+from exactkernel.notation.meaning import Reader
+from exactkernel.notation.parser import parse
+from exactkernel.notation.vectors import is_input
+
+Parameters = Mapping[str, fmpq]
+
+_SIGNS = {">": (1,), "≥": (0, 1), "<": (-1,), "≤": (-1, 0), "=": (0,), "≠": (-1, 1)}
+
+
+class Assumptions:
+    def __init__(self, texts: Iterable[str] = ()) -> None:
+        self.texts = tuple(texts)
+        self.region = Region()
+        self._conditions: list[Condition] = []
+        for text in self.texts:
+            if not isinstance(text, str):
+                raise InputError(f'write the assumption {text} as text, such as "c >= 0"')
+            node, reader = parse(text), Reader(text)
+            items = node.items if isinstance(node, tree.Items) else (node,)
+            for i, item in enumerate(items):  # in `a, b > 0` the relation covers both names
+                chain = next((later for later in items[i:] if isinstance(later, tree.Chain)), None)
+                if chain is None or (item is not chain and not isinstance(item, tree.Name | tree.Script)):
+                    raise tree.NotationError("an assumption is a relation, such as c >= 0", item.span, text)
+                self._add(
+                    chain if item is chain else tree.Chain((item, *chain.sides[1:]), chain.relations), reader
+                )
+            self._conditions += reader.conditions
+        self.symbols = set(self.region.bounds).union(*(fact.free_symbols for fact, _ in self.region.facts))
+        if inputs := [s for s in self.symbols if is_input(s) or s.name in ("x", "y", "z")]:
+            raise InputError(f"{inputs[0]} is an input, so restrict it with the domain and not an assumption")
+        if any(interval.empty for interval in self.region.bounds.values()):
+            raise InputError(f"no values satisfy the assumptions {', '.join(self.texts)}")
+
+    def _add(self, chain: tree.Chain, reader: Reader) -> None:
+        for (left, right), relation in zip(itertools.pairwise(chain.sides), chain.relations, strict=True):
+            if relation.sign == "∈":
+                name, domain = reader.scalar(left), read_domain(reader.source[slice(*right.span)])
+                if not name.is_Symbol or domain.shape != "box" or domain.dimension != 1 or domain.punctured:
+                    raise InputError(f"{reader.source}: a parameter may be put in an interval, N or Z")
+                self.region &= Region({name: domain.interval})
+            elif relation.sign in _SIGNS:
+                self.region &= _region(
+                    reader.scalar(left) - reader.scalar(right), Signs(_SIGNS[relation.sign])
+                )
+            else:
+                raise tree.NotationError("this relation cannot be assumed", relation.span, reader.source)
+
+    def allow(self, values: Parameters) -> bool:
+        """Whether the values, one for each name that is assumed about, satisfy every assumption."""
+        point = {symbol(name): as_rational(value) for name, value in values.items()}
+        if not self.symbols <= set(point):
+            return False
+        if not all(number(point[name]) in interval for name, interval in self.region.bounds.items()):
+            return False
+        defined = all(c.holds_for(*(number(o.xreplace(point)) for o in c.operands)) for c in self._conditions)
+        return defined and all(Region().signs(f.xreplace(point)) <= signs for f, signs in self.region.facts)
+
+    def samples(self, names: Iterable[sympy.Symbol], count: int) -> Iterator[dict[str, fmpq]]:
+        """Up to `count` allowed rational values of these parameters and all assumed about, simplest first."""
+        ordered = sorted({*names, *self.symbols}, key=str)
+        pools = [list(itertools.islice(self.region.interval(name).samples(), 24)) for name in ordered]
+        places = (
+            p for level in range(24 * len(pools) + 1) for p in _compositions(level, list(map(len, pools)))
+        )
+        candidates = (
+            {name.name: pool[i] for name, pool, i in zip(ordered, pools, place, strict=True)}
+            for place in itertools.islice(places, 2000)
+        )
+        return itertools.islice(filter(self._allows_surely, candidates), count if all(pools) else 0)
+
+    def _allows_surely(self, values: Parameters) -> bool:
+        try:
+            return self.allow(values)
+        except (Undecided, InputError):
+            return False
+
+
+def _compositions(level: int, sizes: list[int]) -> Iterator[tuple[int, ...]]:
+    if not sizes:
+        yield from [()] if level == 0 else []
+    else:
+        for first in range(min(level + 1, sizes[0])):
+            yield from ((first, *rest) for rest in _compositions(level - first, sizes[1:]))
+
+
+def _region(difference: sympy.Expr, signs: Signs) -> Region:
+    """A bound where the relation is linear in one name, and otherwise a fact."""
+    if not difference.free_symbols:
+        if not Region().signs(difference) <= signs:
+            raise InputError("an assumption is false whatever the parameters")
+        return Region()
+    name = next(iter(difference.free_symbols))
+    offset, varying = difference.as_independent(name, as_Add=True)
+    slope, rest = varying.as_independent(name, as_Add=False)
+    if len(difference.free_symbols) > 1 or rest != name or signs == {-1, 1} or not number(slope):
+        return Region(facts=((difference, signs),))
+    end, closed = -number(offset) / number(slope), 0 in signs
+    sides = {s if number(slope) > 0 else -s for s in signs}
+    low, high = (None if side in sides else end for side in (-1, 1))
+    return Region({name: Interval(low, high, closed and low is not None, closed and high is not None)})

@@ -1,0 +1,131 @@
+"""An expression in x and z at every pair from two lists of points, exactly or in balls."""
+
+import functools
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import sympy
+from flint import arb, fmpq
+
+from exactkernel import limits
+from exactkernel.exact import arrays, functions
+from exactkernel.exact.arrays import Array
+from exactkernel.exact.balls import BALL_FUNCTIONS, ball_power, enclose
+from exactkernel.exact.normal import deferred, number
+from exactkernel.exact.rationals import rational_power
+from exactkernel.exact.real import Real
+from exactkernel.kernels.assumptions import Parameters
+from exactkernel.notation.vectors import DISTANCE_SQUARED, DOT, X_SQUARED, Z_SQUARED, Total, is_input
+
+
+class Pairs:
+    """Evaluates with x running over the rows of `left` and z over those of `right`.
+
+    With `enclosed`, whatever is not rational is a ball at the working precision, and a ball is not finite
+    where it cannot tell. The caller answers for the expression being defined.
+    """
+
+    def __init__(self, left: Array, right: Array, parameters: Parameters, enclosed: bool = False) -> None:
+        self.left, self.right, self.parameters, self.enclosed = left, right, parameters, enclosed
+        self._known: dict[tuple[sympy.Expr, int], Array] = {}
+
+    def __call__(self, expr: sympy.Expr, index: int = 0) -> Array:
+        """`index` is the coordinate, from 0, that x_i and z_i stand for."""
+        return np.broadcast_to(self.value(expr, index), (len(self.left), len(self.right)))
+
+    def value(self, expr: sympy.Expr, index: int = 0) -> Array:
+        """An array that broadcasts to the full shape."""
+        key = (expr, 0 if isinstance(expr, Total) else index)
+        if key in self._known:
+            return self._known[key]
+        limits.checkpoint()
+        value = self._computed(expr, index)
+        if expr.is_Symbol:
+            self._known[key] = value = self._mode(value)
+        return value
+
+    def _mode(self, values: Array) -> Array:
+        if self.enclosed and not arrays.is_rational(values):
+            return _each(lambda v: v.ball() if isinstance(v, Real) else v, values)
+        return values
+
+    def _computed(self, expr: sympy.Expr, index: int) -> Array:
+        if isinstance(expr, Total):
+            return self._total(expr)
+        if expr.is_Symbol and is_input(expr):
+            column = index if expr.name.endswith("_i") else int(expr.name[1:]) - 1
+            return self.left[:, column, None] if expr.name[0] == "x" else self.right[None, :, column]
+        if expr.is_Symbol:
+            return arrays.matrix([[self.parameters.get(expr.name, number(expr))]])
+        if not expr.free_symbols:
+            return arrays.matrix(
+                [[enclose(expr) if self.enclosed and not expr.is_Rational else deferred(expr)]]
+            )
+        if expr.is_Pow and expr.exp.is_Integer:
+            return _whole_power(self.value(expr.base, index), int(expr.exp))
+        operands = (self.value(argument, index) for argument in expr.args)
+        if expr.is_Add or expr.is_Mul:
+            return functools.reduce(operator.add if expr.is_Add else operator.mul, operands)
+        if self.enclosed:
+            return _each(_enclosed_power if expr.is_Pow else _enclosed_function(expr.func), *operands)
+        exact = functions.power if expr.is_Pow else functools.partial(functions.apply, expr.func)
+        return _each(_remembering(exact), *operands)
+
+    def _total(self, expr: Total) -> Array:
+        if expr == DOT:
+            return np.asarray(arrays.product(self.left, self.right.T))
+        if expr == DISTANCE_SQUARED:
+            exact = self if not self.enclosed else Pairs(self.left, self.right, self.parameters)
+            return np.asarray(exact.value(X_SQUARED) + exact.value(Z_SQUARED) - 2 * exact.value(DOT))
+        terms = (self.value(expr.summand, index) for index in range(self.left.shape[1]))
+        return functools.reduce(operator.add, terms)
+
+
+def _each(function: Callable[..., Any], *operands: Array) -> Array:
+    return np.asarray(np.frompyfunc(function, len(operands), 1)(*operands))
+
+
+def _whole_power(base: Array, exponent: int) -> Array:
+    if arrays.is_rational(base) and base.size:
+        rational_power(max(base.flat, key=fmpq.height_bits), abs(exponent))  # refuses what is too large
+    elif arb in set(map(type, base.flat)):
+        return _each(lambda value: _enclosed_power(value, fmpq(exponent)), base)
+    return base**exponent
+
+
+def _remembering(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Gram matrices repeat their values, and SymPy is slow to build each one."""
+    known: dict[tuple[str, ...], Any] = {}
+
+    def remembered(*arguments: Any) -> Any:
+        if any(isinstance(argument, Real) for argument in arguments):
+            return function(*arguments)
+        if (key := tuple(map(str, arguments))) not in known:
+            limits.checkpoint()
+            known[key] = function(*arguments)
+        return known[key]
+
+    return remembered
+
+
+def _enclosed_power(base: fmpq | arb, exponent: fmpq | arb) -> fmpq | arb:
+    if isinstance(base, fmpq) and isinstance(exponent, fmpq):
+        if exponent.q == 1 and abs(exponent) * base.height_bits() < 10_000:
+            return base ** int(exponent)
+        if exponent.q == 2 and abs(exponent) < 10 and base.p.is_square() and base.q.is_square():
+            return base.sqrt() ** int(exponent.p)
+    return ball_power(arb(base), exponent)
+
+
+def _enclosed_function(function: sympy.FunctionClass) -> Callable[..., fmpq | arb]:
+    exact = functions.PIECEWISE.get(function.__name__)
+    on_balls: Callable[..., arb] = BALL_FUNCTIONS.get(function.__name__, lambda *_: arb.nan())
+
+    def enclosed(*arguments: fmpq | arb) -> fmpq | arb:
+        if exact and all(isinstance(argument, fmpq) for argument in arguments):
+            return exact(*arguments)
+        return on_balls(*map(arb, arguments))
+
+    return enclosed

@@ -1,0 +1,142 @@
+"""Reading a formula in the inputs x and z."""
+
+from collections.abc import Sequence
+
+import sympy
+
+from exactkernel import limits
+from exactkernel.errors import InputError
+from exactkernel.notation import tree
+from exactkernel.notation.meaning import Reader, Value
+from exactkernel.notation.parser import parse
+from exactkernel.notation.tree import Node
+from exactkernel.notation.vectors import X_I, Z_I, Vector, coordinate, entry_at, total
+from exactkernel.notation.vocabulary import VECTOR_FUNCTIONS
+
+_ENTRIES = {"x": X_I, "z": Z_I}
+
+
+class InputReader(Reader):
+    """In dimension 1 the inputs are the numbers x1 and z1; otherwise they are vectors."""
+
+    def __init__(self, source: str, dimension: int | None) -> None:
+        super().__init__(source)
+        self.dimension = dimension
+        self.components = 0  # the highest one named
+        self.forced_dimension: int | None = None  # by a matrix that an input meets
+        self._spellings_of_z: set[str] = set()
+        self._running: Node | None = None  # the index of the sum over coordinates; Node() if it has none
+
+    def _letter(self, node: Node) -> str | None:
+        """Which input the node names, if any."""
+        match node:
+            case tree.Name("x", "" | "bold"):
+                return "x"
+            case tree.Name("z" | "y" as spelling, "" | "bold"):
+                self._spellings_of_z.add(spelling)
+            case tree.Prime(tree.Name("x", "" | "bold")):
+                self._spellings_of_z.add("x'")
+            case _:
+                return None
+        if len(self._spellings_of_z) > 1:
+            raise InputError(
+                f"{' and '.join(sorted(self._spellings_of_z))} both mean the second input; use one"
+            )
+        return "z"
+
+    def _input(self, letter: str) -> Value:
+        if self._running == Node():
+            return _ENTRIES[letter] if self.dimension != 1 else coordinate(letter, 1)
+        return coordinate(letter, 1) if self.dimension == 1 else Vector(_ENTRIES[letter])
+
+    def name(self, node: tree.Name) -> Value:
+        if node == self._running:
+            raise InputError(f"{node.text} may only be a subscript, unless the sum has numbers as limits")
+        return self._input(letter) if (letter := self._letter(node)) else super().name(node)
+
+    def prime(self, base: Node) -> Value:
+        if isinstance(base, tree.Script):
+            return self.script(tree.Script(tree.Prime(base.base), base.sub, base.sup))
+        return self._input("z") if self._letter(tree.Prime(base)) else super().prime(base)
+
+    def subscript(self, base: Node, sub: Node) -> Value:
+        if not (letter := self._letter(base)):
+            if sub == self._running:
+                raise InputError("only x and z may carry this index, unless the sum has numbers as limits")
+            return super().subscript(base, sub)
+        if sub == self._running or (sub == tree.Name("i") and self._running == Node()):
+            return _ENTRIES[letter] if self.dimension != 1 else coordinate(letter, 1)
+        index = self.whole(sub)
+        if not 1 <= index <= (self.dimension or limits.DIMENSION):
+            last = f" to {letter}{self.dimension}" if self.dimension else ""
+            raise InputError(f"there is no coordinate {letter}{index}; they run from {letter}1{last}")
+        self.components = max(self.components, index)
+        return coordinate(letter, index)
+
+    def explicit(self, vector: Vector, dimension: int) -> Value:
+        if dimension != (self.dimension or self.forced_dimension or dimension):
+            raise InputError(f"this needs inputs with {dimension} coordinates")
+        self.forced_dimension = self.components = dimension
+        return super().explicit(vector, dimension)
+
+    def big_operator(self, node: tree.BigOperator) -> Value:
+        match node.lower, node.upper:
+            case (None | tree.Name()) as index, None:
+                pass
+            case tree.Chain((index, tree.Numeral("1")), (tree.Relation("="),)), tree.Name(
+                "n" | "d" | "D" | "p"
+            ):
+                pass
+            case _:
+                return super().big_operator(node)
+        nested = any(isinstance(inner, tree.BigOperator) for inner in node.body.walk())
+        if self.dimension and index and (nested or self.indices or node.operator == "prod"):
+            return self.over(
+                node.operator, index, range(1, self.dimension + 1), lambda: self.value(node.body)
+            )
+        if node.operator == "prod":
+            raise InputError("a product over coordinates needs an index and a fixed dimension, such as R^2")
+        outer, self._running = self._running, index or Node()
+        try:
+            summand = self.scalar(node.body)
+        finally:
+            self._running = outer
+        return entry_at(summand, 1) if self.dimension == 1 else total(summand)
+
+
+def formula_tree(text: str) -> Node:
+    """Dollar signs around the formula, a full stop and a leading `k(x,z) =` are passed over."""
+    node = parse(text.replace("$", " ").rstrip(" ."))
+    match node:
+        case tree.Chain((tree.Product(((_, tree.Name()), ("", tree.Bracket("()", inputs)))), body), (sign,)):
+            if sign.sign in ("=", ":=") and _are_inputs(inputs):
+                return body
+    return node
+
+
+def _are_inputs(nodes: Sequence[Node]) -> bool:
+    return all(n.text in ("x", "y", "z") for node in nodes for n in node.walk() if isinstance(n, tree.Name))
+
+
+def treats_inputs_as_vectors(node: Node) -> bool:
+    for part in node.walk():
+        match part:
+            case tree.Call(function) if function in VECTOR_FUNCTIONS:
+                return True
+            case (
+                tree.Bracket("‖‖" | "⟨⟩")
+                | tree.Name("⊤")
+                | tree.BigOperator()
+                | tree.Script(sup=tree.Name("T"))
+            ):
+                return True
+            case tree.Script(tree.Name("x" | "y" | "z") | tree.Prime(), sub) if sub:
+                return True
+            case tree.Product(factors) if any(operator == "·" for operator, _ in factors):
+                return True
+    return False
+
+
+def read_expression(text: str) -> sympy.Expr:
+    """The inverse of `formula_text`, for expressions in x1, z1, … and totals."""
+    return InputReader(text, None).scalar(parse(text, latex=False))

@@ -1,0 +1,1 @@
+"""One grammar for plain text and LaTeX (tokens, then a tree, then its meaning); and data files."""

@@ -1,0 +1,416 @@
+"""What a tree means: a SymPy scalar or matrix, or a `Vector`, and the conditions for it to be defined."""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+import sympy
+
+from exactkernel import limits
+from exactkernel.errors import InputError
+from exactkernel.exact import arrays, functions
+from exactkernel.exact.functions import FUNCTIONS, TWO_ARGUMENTS, Condition, IsZero
+from exactkernel.exact.normal import number
+from exactkernel.exact.printing import symbol
+from exactkernel.exact.rationals import as_fmpq, as_rational, rational_power, read_decimal
+from exactkernel.exact.real import expression
+from exactkernel.exact.roots import indexed_root
+from exactkernel.notation import tree
+from exactkernel.notation.parser import parse
+from exactkernel.notation.tree import Node, NotationError
+from exactkernel.notation.vectors import X_I, Z_I, Vector, entry_at, total
+from exactkernel.notation.vocabulary import GREEK
+
+Value: TypeAlias = Any  # sympy.Expr, sympy.ImmutableMatrix or Vector
+Matrix: TypeAlias = sympy.ImmutableMatrix
+_HALF = sympy.Rational(1, 2)
+
+
+def is_scalar(value: Value) -> bool:
+    return not isinstance(value, Vector | sympy.MatrixBase)
+
+
+def is_transpose(node: Node | None) -> bool:
+    return node in (tree.Name("⊤"), tree.Name("T"))
+
+
+class Reader:
+    """Reads constants and parameters. A subclass gives other names a meaning through `name` and `script`.
+
+    Methods raise plain `InputError`s, and `value` attaches the place.
+    """
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.conditions: dict[Condition, None] = {}  # a set, in the order of reading
+        self.indices: dict[Node, sympy.Expr] = {}  # bound by the sums being read
+        self._node = Node()
+        self._summands = 0
+
+    def read(self, node: Node | None = None) -> Value:
+        """The value of a whole formula: by default, of the source."""
+        return self.value(node or parse(self.source))
+
+    def value(self, node: Node) -> Value:
+        outer, self._node = self._node, node
+        try:
+            return self._dispatch(node)
+        except NotationError:
+            raise
+        except (InputError, ZeroDivisionError) as error:
+            raise NotationError(str(error), node.span, self.source) from None
+        finally:
+            self._node = outer
+
+    def scalar(self, node: Node) -> sympy.Expr:
+        value = self.value(node)
+        if not is_scalar(value):
+            raise NotationError(
+                "this is a vector or matrix, where a number is needed", node.span, self.source
+            )
+        return value
+
+    def _dispatch(self, node: Node) -> Value:
+        match node:
+            case tree.Numeral(text):
+                return as_rational(read_decimal(text))
+            case tree.Name():
+                return self.indices[node] if node in self.indices else self.name(node)
+            case tree.Script():
+                return self.script(node)
+            case tree.Prime(base):
+                return self.prime(base)
+            case tree.Sum(terms):
+                return self.add(
+                    [self.value(t) if s == "+" else _each(sympy.Mul, self.value(t), -1) for s, t in terms]
+                )
+            case tree.Product(factors):
+                return self.product(factors)
+            case tree.Call(function, arguments):
+                return self.call(function, arguments)
+            case tree.Bracket(kind, items):
+                return self.bracket(kind, [self.value(item) for item in items])
+            case tree.Table(rows):
+                return self.table([[self.value(cell) for cell in row] for row in rows])
+            case tree.BigOperator():
+                return self.big_operator(node)
+        raise InputError(
+            f"expected a formula, not {'a relation' if isinstance(node, tree.Chain) else 'a list'}"
+        )
+
+    def name(self, node: tree.Name) -> Value:
+        if node.text in ("e", "pi"):
+            return sympy.E if node.text == "e" else sympy.pi
+        if node.style not in ("", "text") or not node.text.isalnum():
+            raise InputError(f"{node.text} has no value here")
+        return symbol(node.text)
+
+    def prime(self, base: Node) -> Value:
+        raise InputError("a prime has no meaning here")
+
+    def subscript(self, base: Node, sub: Node) -> Value:
+        """`c_1` is the parameter c1, and `sigma_f` the parameter sigma_f."""
+        if isinstance(base, tree.Name) and not base.style and base.text.isalnum():
+            if isinstance(sub, tree.Numeral) or sub in self.indices:
+                return symbol(f"{base.text}{self.whole(sub)}")
+            if isinstance(sub, tree.Name) and sub.text.isalnum():
+                return symbol(f"{base.text}_{sub.text}")
+        raise InputError("this subscript has no meaning here")
+
+    def whole(self, node: Node) -> int:
+        value = self.scalar(node)
+        if not value.is_Integer:
+            raise NotationError("a whole number is needed here", node.span, self.source)
+        return int(value)
+
+    def script(self, node: tree.Script) -> Value:
+        base, sub, sup = node.base, node.sub, node.sup
+        if sub and isinstance(base, tree.Bracket) and base.kind == "‖‖" and len(base.items) == 1:
+            order = sub.text if isinstance(sub, tree.Name) and sub.text in "∞F" else self.scalar(sub)
+            value = self.norm(self.value(base.items[0]), order)
+        else:
+            value = self.subscript(base, sub) if sub else self.value(base)
+        if sup is None:
+            return value
+        if is_transpose(sup):
+            return self.transpose(value)
+        return self.power(value, self.scalar(sup))
+
+    def transpose(self, value: Value) -> Value:
+        if isinstance(value, Vector):
+            return replace(value, is_row=not value.is_row)
+        return value if is_scalar(value) else value.T
+
+    def require(self, conditions: Iterable[Condition]) -> None:
+        """Decide each condition now if it is constant, and otherwise keep it."""
+        for condition in conditions:
+            if any(operand.free_symbols for operand in condition.operands):
+                self.conditions.setdefault(replace(condition, source=self.source[slice(*self._node.span)]))
+            elif not condition.holds_for(*map(number, condition.operands)):
+                raise InputError(f"this is undefined: {condition.complaint}")
+
+    def power(self, base: Value, exponent: sympy.Expr) -> Value:
+        if not is_scalar(base):
+            return self._matrix_power(base, exponent)
+        self.require(functions.conditions_of_power(base, exponent))
+        return _raised(base, exponent)
+
+    def _matrix_power(self, base: Value, exponent: sympy.Expr) -> Value:
+        if isinstance(base, Vector) or not base.is_square:
+            raise InputError("a vector has no powers; write norm(v)^2 or dot(v,v)")
+        if not exponent.is_Integer:
+            raise InputError("a matrix has only whole powers")
+        limits.require_within(abs(int(exponent)), 64, "as the exponent of a matrix")
+        array, result = _array(base), arrays.identity(base.rows)
+        if exponent < 0:
+            self.require([Condition("nonzero", (expression(arrays.determinant(array)),))])
+            if (inverse := arrays.solve(array, result)) is None:
+                raise InputError("this matrix has no inverse")
+            array = inverse
+        return _matrix(arrays.product(result, *[array] * abs(int(exponent))))
+
+    def add(self, terms: Sequence[Value]) -> Value:
+        if len(set(map(is_scalar, terms))) > 1:
+            raise InputError("a number and a vector or matrix cannot be added")
+        return _each(sympy.Add, *terms)
+
+    def product(self, factors: Sequence[tuple[str, Node]]) -> Value:
+        """Factors side by side bind more tightly than ·, so that `2x·z` and `w·2x` are dot products."""
+        runs: list[tuple[str, list[Value]]] = []
+        for operator, value in self.factors(factors):
+            if operator or not runs:
+                runs.append((operator, []))
+            runs[-1][1].append(value)
+        if all(op != "/" and all(map(is_scalar, run)) for op, run in runs):
+            return sympy.Mul(*(value for _, run in runs for value in run))
+        result = sympy.S.One
+        for operator, run in runs:
+            if operator == "/":
+                run = [self.reciprocal(run[0]), *run[1:]]
+            result = self.multiply(result, functools.reduce(self.multiply, run), operator)
+        return result
+
+    def factors(self, factors: Sequence[tuple[str, Node]]) -> list[tuple[str, Value]]:
+        """The values of a product's factors; a subclass with functions of its own applies them here."""
+        for (_, left), (operator, right) in itertools.pairwise(factors):
+            group = right.base if isinstance(right, tree.Script) else right
+            if not operator and isinstance(left, tree.Name) and isinstance(group, tree.Bracket):
+                is_word = len(left.text) > 1 and left.span[1] == group.span[0] and left.text not in GREEK
+                if group.kind == "()" and (is_word or len(group.items) > 1):
+                    raise NotationError(
+                        f"unknown function {left.text}; for a product write *", left.span, self.source
+                    )
+        return [(operator, self.value(node)) for operator, node in factors]
+
+    def reciprocal(self, value: Value) -> Value:
+        if not is_scalar(value):
+            raise InputError("one cannot divide by a vector or matrix")
+        return self.power(value, sympy.S.NegativeOne)
+
+    def multiply(self, left: Value, right: Value, operator: str = "") -> Value:
+        if is_scalar(left) or is_scalar(right) or operator == "⊙":
+            return _each(sympy.Mul, left, right)
+        if operator == "·" and _is_vector(left) and _is_vector(right):
+            return self.dot(left, right)
+        if isinstance(left, Vector) and isinstance(right, Vector):
+            if left.is_row and not right.is_row:
+                return self.dot(left, right)
+            raise InputError("two vectors cannot be multiplied like this; write dot(u,v) or u^T v")
+        if isinstance(left, Vector):
+            left = self.explicit(left, right.rows if left.is_row else right.cols)
+        if isinstance(right, Vector):
+            right = self.explicit(right, left.rows if right.is_row else left.cols)
+        if left.cols != right.rows:
+            raise InputError(f"a {_shape(left)} and a {_shape(right)} matrix cannot be multiplied")
+        result = left * right
+        return result[0] if result.shape == (1, 1) else result
+
+    def explicit(self, vector: Vector, dimension: int) -> Value:
+        """A vector that meets a matrix, and so has this dimension."""
+        column = Matrix([entry_at(vector.entry, i + 1) for i in range(dimension)])
+        return column.T if vector.is_row else column
+
+    def dot(self, left: Value, right: Value) -> sympy.Expr:
+        if is_scalar(left) and is_scalar(right):
+            return left * right
+        if not (_is_vector(left) and _is_vector(right)):
+            raise InputError("an inner product needs two vectors")
+        if isinstance(left, Vector) != isinstance(right, Vector):
+            size = len(right if isinstance(left, Vector) else left)
+            left, right = (self.explicit(v, size) if isinstance(v, Vector) else v for v in (left, right))
+        return _summed(_each(sympy.Mul, _column(left), _column(right)))
+
+    def norm(self, value: Value, order: sympy.Expr | str = "2") -> sympy.Expr:
+        if is_scalar(value):
+            return self.function("abs", value)
+        if not _is_vector(value) and order != "F":
+            raise InputError("a matrix has several norms; only the Frobenius norm, with subscript F, is read")
+        if order in ("2", "F", 2):
+            return _raised(_summed(_each(lambda entry: entry**2, value)), _HALF)
+        _require_no_index(order)
+        sizes = _each(lambda entry: self.function("abs", entry), value)
+        if order != "∞":
+            return self.power(
+                _summed(_each(lambda size: self.power(size, order), sizes)), self.reciprocal(order)
+            )
+        if isinstance(value, Vector):
+            raise InputError("the maximum norm needs a fixed dimension, such as R^2")
+        return self.function("max", *sizes)
+
+    def call(self, function: str, nodes: Sequence[Node]) -> Value:
+        if function == "CRootOf" and len(nodes) == 2:
+            return indexed_root(number(Reader(self.source).scalar(nodes[0])), self.whole(nodes[1]))
+        arguments = [self.value(node) for node in nodes]
+        if function in ("min", "max") and len(arguments) == 1 and isinstance(arguments[0], sympy.MatrixBase):
+            arguments = list(arguments[0])
+        wanted = 2 if function in (*TWO_ARGUMENTS, "dot", "eq", "frac", "root", "CRootOf") else 1
+        if len(arguments) != wanted and function not in ("min", "max", "diag"):
+            raise InputError(f"{function} takes {('one argument', 'two arguments')[wanted - 1]}")
+        first, last = arguments[0], arguments[-1]
+        match function:
+            case "frac":
+                return self.multiply(first, self.reciprocal(last))
+            case "dot":
+                return self.dot(first, last)
+            case "norm" | "norm1":
+                return self.norm(first, sympy.Integer(1 if function == "norm1" else 2))
+            case "eq":
+                gap = self.add([first, _each(sympy.Mul, last, -1)])
+                return _applied(IsZero, gap if is_scalar(gap) else self.dot(gap, gap))
+            case "det" | "trace" | "rank" | "diag":
+                return _of_matrix(function, arguments)
+        return self.function(function, *arguments)
+
+    def function(self, name: str, *arguments: Value) -> Value:
+        if not all(map(is_scalar, arguments)):
+            raise InputError(f"{name} takes numbers, not vectors; use norm(v), or sum_i {name}(x_i …)")
+        if name in ("sqrt", "root"):
+            return self.power(arguments[0], _HALF if name == "sqrt" else self.reciprocal(arguments[1]))
+        self.require(functions.conditions_of(FUNCTIONS[name], arguments))
+        return _applied(FUNCTIONS[name], *arguments)
+
+    def bracket(self, kind: str, items: Sequence[Value]) -> Value:
+        if kind in ("()", "[]", "{}") and len(items) == 1:
+            return items[0]
+        if kind in ("()", "[]") and all(map(is_scalar, items)):
+            return Matrix(items)
+        if kind == "[]" and all(isinstance(item, sympy.MatrixBase) and item.cols == 1 for item in items):
+            return self.table([[item.T] for item in items])
+        if kind == "⟨⟩" and len(items) == 2:
+            return self.dot(*items)
+        if kind in ("||", "‖‖") and len(items) == 1:
+            return self.norm(items[0])
+        if kind in ("⌊⌋", "⌈⌉") and len(items) == 1:
+            return self.function("floor" if kind == "⌊⌋" else "ceil", items[0])
+        raise InputError(f"these brackets, {kind[0]}…{kind[1]}, have no meaning here")
+
+    def table(self, rows: Sequence[Sequence[Value]]) -> Value:
+        if any(isinstance(cell, Vector) for row in rows for cell in row):
+            raise InputError("a vector inside a matrix needs a fixed dimension")
+        blocks = [[Matrix([cell]) if is_scalar(cell) else cell for cell in row] for row in rows]
+        try:
+            return Matrix.vstack(*(Matrix.hstack(*row) for row in blocks))
+        except sympy.ShapeError:
+            raise InputError("the rows of this matrix differ in length") from None
+
+    def big_operator(self, node: tree.BigOperator) -> Value:
+        match node.lower:
+            case tree.Chain((tree.Name() as index, first), (tree.Relation("="),)) if node.upper:
+                values = range(self.whole(first), self.whole(node.upper) + 1)
+                return self.over(node.operator, index, values, lambda: self.value(node.body))
+        raise InputError("this sum or product needs limits, as in sum_{i=1}^3")
+
+    def over(self, operator: str, index: Node, values: range, term: Callable[[], Value]) -> Value:
+        """The sum or product of `term()` as the index takes each value."""
+        self._summands += max(0, values.stop - values.start)
+        limits.require_within(self._summands, limits.SUMMANDS, "terms in sums")
+        outer, terms = self.indices, []
+        try:
+            for i in values:
+                self.indices = outer | {index: sympy.Integer(i)}
+                terms.append(term())
+        finally:
+            self.indices = outer
+        return self.add(terms) if operator == "sum" else functools.reduce(self.multiply, terms, sympy.S.One)
+
+
+def _raised(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+    if not (base.free_symbols or exponent.free_symbols):
+        if base is sympy.E or (base.is_Rational and base > 0 and not exponent.is_Rational):
+            return base**exponent
+        return expression(functions.power(number(base), number(exponent)))
+    if exponent.is_Rational:  # SymPy raises a numerical factor at once
+        limits.require_within(abs(exponent.p) // exponent.q, limits.EXPONENT, "as an exponent")
+        rational_power(as_fmpq(base.as_content_primitive()[0]), abs(exponent.p) // exponent.q)
+    return base**exponent
+
+
+def _applied(function: sympy.FunctionClass, *arguments: sympy.Expr) -> sympy.Expr:
+    if any(argument.free_symbols for argument in arguments):
+        return function(*arguments)
+    return expression(functions.apply(function, *map(number, arguments)))
+
+
+def _of_matrix(function: str, arguments: Sequence[Value]) -> Value:
+    first = Matrix([arguments[0]]) if is_scalar(arguments[0]) else arguments[0]
+    if function == "diag" and all(map(is_scalar, arguments)):
+        return Matrix.diag(*arguments)
+    if isinstance(first, Vector) or len(arguments) > 1:
+        raise InputError(f"{function} needs one matrix")
+    if function == "diag":
+        return Matrix.diag(*first) if _is_vector(first) else first.diagonal().T
+    if function == "rank":
+        if first.free_symbols:
+            raise InputError("the rank of a matrix with symbols depends on their values")
+        return sympy.Integer(len(arrays.echelon(_array(first))[1]))
+    if not first.is_square:
+        raise InputError(f"{function} needs a square matrix, not a {_shape(first)} one")
+    return first.trace() if function == "trace" else expression(arrays.determinant(_array(first)))
+
+
+def _each(operation: Callable[..., sympy.Expr], *values: Value) -> Value:
+    """Entry by entry; a scalar stands at every entry."""
+    shaped = [value for value in values if not is_scalar(value)]
+    if not shaped:
+        return operation(*values)
+    if len({_shape(value) for value in shaped}) > 1:
+        raise InputError(f"the shapes differ: {' and '.join(dict.fromkeys(map(_shape, shaped)))}")
+    if isinstance(shaped[0], Vector):
+        _require_no_index(*filter(is_scalar, values))
+        return replace(shaped[0], entry=operation(*(v if is_scalar(v) else v.entry for v in values)))
+    entries = [operation(*(v if is_scalar(v) else v[i] for v in values)) for i in range(len(shaped[0]))]
+    return Matrix(*shaped[0].shape, entries)
+
+
+def _require_no_index(*scalars: object) -> None:
+    """A sum over a vector's entries would capture the index of an enclosing sum."""
+    if any(isinstance(scalar, sympy.Expr) and scalar.has(X_I, Z_I) for scalar in scalars):
+        raise InputError("inside a sum over coordinates, a coordinate cannot be combined with a whole vector")
+
+
+def _shape(value: Value) -> str:
+    if isinstance(value, Vector):
+        return "1×n" if value.is_row else "n×1"
+    return f"{value.rows}×{value.cols}"
+
+
+def _is_vector(value: Value) -> bool:
+    return isinstance(value, Vector) or (not is_scalar(value) and 1 in value.shape)
+
+
+def _column(value: Value) -> Value:
+    return Vector(value.entry) if isinstance(value, Vector) else value.reshape(len(value), 1)
+
+
+def _summed(value: Value) -> sympy.Expr:
+    return total(value.entry) if isinstance(value, Vector) else sympy.Add(*value)
+
+
+def _array(value: Matrix) -> arrays.Array:
+    return arrays.vector(map(number, value)).reshape(value.shape)
+
+
+def _matrix(array: arrays.Array) -> Matrix:
+    return Matrix(*array.shape, list(map(expression, array.flat)))
