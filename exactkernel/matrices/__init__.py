@@ -1,0 +1,1 @@
+"""Search only: floating-point, modular and exact guesses at evidence about a matrix."""
