@@ -1,0 +1,5 @@
+"""`python -m exactkernel`."""
+
+from exactkernel.cli.main import main
+
+main(prog_name="exactkernel")

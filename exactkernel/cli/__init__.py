@@ -1,0 +1,1 @@
+"""The `exactkernel` command: arguments in, results out, and no mathematics."""

@@ -1,0 +1,64 @@
+"""Reading input files, and writing what `-o` asks for."""
+
+import os
+import pkgutil
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from exactkernel.display.result import Result
+from exactkernel.errors import InputError
+
+
+def read_text(path: str) -> str:
+    """A UTF-8 file, or standard input for `-`."""
+    try:
+        with open(0 if path == "-" else path, encoding="utf-8-sig") as file:  # noqa: PTH123
+            return file.read()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(
+            f"{path} is not UTF-8 text; save it as UTF-8 (in a spreadsheet, CSV UTF-8)"
+        ) from None
+
+
+_WRITERS = (
+    {".v": "exactkernel.coq.export:coq_file"}
+    | dict.fromkeys((".md", ".tex", ".html"), "exactkernel.worked.export:example_file")
+    | dict.fromkeys((".png", ".svg", ".pdf"), "exactkernel.worked.export:figure_file")
+)
+SUFFIXES = (".json", *_WRITERS)
+
+
+def content_of(result: Result, suffix: str) -> bytes | None:
+    """None when an undecided result leaves nothing to write. A writer is imported on first use."""
+    if (own := result.own_file(suffix)) is not None:
+        return own
+    if suffix == ".json":
+        return result.certificate_json().encode() if result.certificates else None
+    content: bytes = pkgutil.resolve_name(_WRITERS[suffix])(result, suffix)
+    return content
+
+
+def require_writable(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Checked before the work, so that none of it is lost."""
+    for output in outputs:
+        if output.suffix.lower() not in SUFFIXES:
+            raise InputError(f"-o {output}: the name must end in one of {', '.join(SUFFIXES)}")
+        if not output.parent.is_dir() or output.is_dir() or not os.access(output.parent, os.W_OK):
+            raise InputError(f"-o {output}: a file cannot be written there")
+        if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+            raise InputError(f"-o {output} would overwrite an input; choose another name")
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """The file appears complete, or is left as it was."""
+    path = path.resolve()
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".exactkernel-") as folder:
+            draft = Path(folder, path.name)
+            draft.write_bytes(content)
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None

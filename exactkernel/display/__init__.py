@@ -1,0 +1,1 @@
+"""One model of a report, and its renderings for the terminal and for notebooks."""

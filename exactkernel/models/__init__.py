@@ -1,0 +1,1 @@
+"""Kernel methods. Each finds coefficients, and all share the one dual predictor."""

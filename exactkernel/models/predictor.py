@@ -1,0 +1,144 @@
+"""The dual predictor f(z) = Σ βᵢ k(pᵢ, z) + b."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import sympy
+
+from exactkernel.display.blocks import Block, Equation, Paragraph, Table, Tex, same
+from exactkernel.errors import InputError, Undecided
+from exactkernel.exact import arrays
+from exactkernel.exact.arrays import Array
+from exactkernel.exact.printing import sympy_text, to_sympy
+from exactkernel.exact.rationals import ZERO
+from exactkernel.exact.real import Number, expression
+from exactkernel.kernels.subjects import KernelMatrix
+from exactkernel.notation.values import read_point
+from exactkernel.notation.vectors import coordinates, in_coordinates
+
+_MOST_EXPANDED_FEATURES = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    matrix: KernelMatrix
+    coefficients: Array
+    bias: Number = ZERO
+
+    @cached_property
+    def support(self) -> list[int]:
+        return [i for i, coefficient in enumerate(self.coefficients) if coefficient]
+
+    @cached_property
+    def closed_form(self) -> sympy.Expr:
+        """Σ βᵢ k(pᵢ, z), without b; multiplied out for a polynomial kernel."""
+        kernel, points = self.matrix.kernel, self.matrix.points[self.support]
+        coefficients = self.coefficients[self.support]
+        if kernel.feature_bound <= _MOST_EXPANDED_FEATURES and (expansion := kernel.expansion()):
+            moments, result = (
+                arrays.product(coefficients, expansion.at(points)),
+                arrays.zeros(len(expansion.monomials)),
+            )
+            for (i, j), entry in expansion.entries.items():
+                result[j] += moments[i] * entry
+            return expansion.polynomial(list(enumerate(result)), "z")
+        formula, names = in_coordinates(kernel.expr, points.shape[1]), coordinates("x", points.shape[1])
+        columns = (
+            formula.xreplace(dict(zip(names, map(expression, point), strict=True))) for point in points
+        )
+        return sympy.Add(*(expression(c) * column for c, column in zip(coefficients, columns, strict=True)))
+
+    def at(self, z: Any) -> "Prediction":
+        point, dimension = read_point(z, "the new point"), self.matrix.points.shape[1]
+        if len(point) != dimension:
+            raise InputError(f"the new point has {len(point)} coordinates, but the data have {dimension}")
+        return Prediction(self, point, self.matrix.kernel.values(self.matrix.points, point[None, :])[:, 0])
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """f at one new point, with the steps."""
+
+    predictor: Predictor
+    point: Array
+    column: Array
+
+    @cached_property
+    def exact(self) -> Number:
+        support = self.predictor.support
+        return (
+            arrays.product(self.predictor.coefficients[support], self.column[support]) + self.predictor.bias
+        )
+
+    @property
+    def kernel_values(self) -> sympy.ImmutableMatrix:
+        return to_sympy(self.column)
+
+    @property
+    def terms(self) -> sympy.ImmutableMatrix:
+        """Each βᵢ·k(pᵢ, z)."""
+        return to_sympy(self.predictor.coefficients * self.column)
+
+    @property
+    def value(self) -> sympy.Expr:
+        return to_sympy(self.exact)
+
+    @cached_property
+    def _signs(self) -> frozenset[int]:
+        return self.predictor.matrix.assumptions.region.signs(self.exact)
+
+    @property
+    def sign(self) -> int:
+        if len(self._signs) != 1:
+            raise Undecided("the sign of the value is not settled")
+        return min(self._signs)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "kernel_values": sympy_text(self.column),
+            "terms": sympy_text(self.predictor.coefficients * self.column),
+            "value": sympy_text(self.exact),
+            "sign": self.sign if len(self._signs) == 1 else None,
+        }
+
+    def report(self, classify: bool = True) -> Iterator[Block]:
+        predictor = self.predictor
+        rows = range(len(self.column)) if len(self.column) <= 12 else predictor.support
+        yield Paragraph("At ", same("z = "), self.point, ":")
+        yield Table(
+            [
+                same("i"),
+                Tex("pᵢ", "p_i"),
+                Tex("k(pᵢ,z)", "k(p_i,z)"),
+                Tex("βᵢ", r"\beta_i"),
+                Tex("βᵢ·k(pᵢ,z)", r"\beta_i k(p_i,z)"),
+            ],
+            [
+                [
+                    i + 1,
+                    predictor.matrix.points[i],
+                    k := self.column[i],
+                    b := predictor.coefficients[i],
+                    b * k,
+                ]
+                for i in rows
+            ],
+        )
+        yield Equation(
+            Tex("f(z) = Σ βᵢ·k(pᵢ,z)", r"f(z) = \sum_i \beta_i k(p_i,z)"),
+            same(" + b = " if predictor.bias else " = "),
+            self.exact,
+        )
+        if classify and len(self._signs) == 1:
+            yield Paragraph(
+                {
+                    1: "It is positive: class +1.",
+                    -1: "It is negative: class −1.",
+                    0: "It is 0: z lies on the boundary.",
+                }[self.sign]
+            )
+
+    def __repr__(self) -> str:
+        return f"<f{tuple(to_sympy(self.point))} = {self.value}>"

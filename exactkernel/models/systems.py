@@ -1,0 +1,38 @@
+"""The least-norm solution of Kβ = y, or the reason that there is none."""
+
+from exactkernel.certificates.checker import Verdict, first_verdict
+from exactkernel.certificates.linear import (
+    InRowSpace,
+    IsLeastNormSolution,
+    IsSolvable,
+    Obstruction,
+    OnlySolution,
+)
+from exactkernel.exact import arrays
+from exactkernel.exact.arrays import Array
+from exactkernel.kernels.subjects import Subject
+from exactkernel.matrices.pivots import minors
+from exactkernel.spectra.routes import decide_rank
+
+
+def least_norm(matrix: Subject, targets: Array) -> Verdict:
+    """Proved: the claim holds the solution. Refuted: the evidence is the part of y that K cannot reach."""
+    rows = matrix.row_space
+    rank = decide_rank(matrix)
+    full = rank.evidence if getattr(rank.claim, "rank", 0) == rows.shape[1] else None
+    if full and (solution := arrays.solve(matrix.entries, targets)) is not None:
+        return Verdict(IsLeastNormSolution(matrix, targets, solution), OnlySolution(full))
+    basis = list(next(minors(rows)).rows) if arrays.is_rational(rows) and not matrix.factors else slice(None)
+    for chosen in (basis, slice(None)):
+        images = matrix.times(rows[chosen].T).T  # of the vectors that span the row space
+        combination, reached = arrays.projection(images, targets)
+        if (reached == targets).all():
+            coefficients = arrays.zeros(len(rows))
+            coefficients[chosen] = combination
+            claim = IsLeastNormSolution(matrix, targets, arrays.product(coefficients, rows))
+            return Verdict(claim, InRowSpace(coefficients))
+        reason = "there is no solution for generic values of the parameters, but special ones may have one"
+        verdict = first_verdict(IsSolvable(matrix, targets), [Obstruction(targets - reached)], reason)
+        if verdict.refuted:
+            break
+    return verdict

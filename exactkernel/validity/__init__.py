@@ -1,0 +1,1 @@
+"""Search only: feature maps, proofs of validity, and witnesses against it."""

@@ -1,0 +1,98 @@
+"""Evidence about a kernel, told so that a student can follow it."""
+
+from collections.abc import Iterator
+
+import sympy
+
+from exactkernel.certificates.psd import form_value
+from exactkernel.certificates.validity import AsymmetricPair, Square, SumOfSquares, Witness
+from exactkernel.display.blocks import Block, Equation, Paragraph, Row, Tex, same
+from exactkernel.display.result import with_values
+from exactkernel.display.values import MOST_SHOWN, indexed
+from exactkernel.exact import arrays
+from exactkernel.exact.real import Number, Real, expression, factors_of, quotient
+from exactkernel.exact.regions import Region
+from exactkernel.kernels.kernel import Kernel
+from exactkernel.kernels.subjects import KernelMatrix
+
+FORM = Tex("aᵀKa", r"a^\top K a")
+
+
+def feature_map(kernel: Kernel, proof: SumOfSquares) -> list[sympy.Expr]:
+    """φᵣ = √dᵣ·fᵣ, in x1, x2, …."""
+    expansion = kernel.expansion(proof.reduced)
+    assert expansion is not None
+
+    def feature(square: Square) -> sympy.Expr:
+        polynomial = expansion.polynomial(list(zip(square.monomials, square.coefficients, strict=True)), "x")
+        return _root_up_to_sign(square.weight, kernel.assumptions.region) * polynomial
+
+    return list(map(feature, proof.squares))
+
+
+def _root_up_to_sign(weight: Number, region: Region) -> sympy.Expr:
+    """A feature's sign is free, so √(c²) may be written c."""
+    if not isinstance(weight, Real):
+        return sympy.sqrt(expression(weight))
+    field, numerator, denominator = weight.form
+    outside = sympy.S.One
+    for factor, count in factors_of(numerator)[1]:
+        if (
+            region.nonzero(value := quotient(field, factor, field.one))
+            or count % 2 == 0
+            or region.nonnegative(value)
+        ):
+            outside *= expression(value) ** (count // 2)
+            numerator /= factor ** (count // 2 * 2)
+    return outside * sympy.sqrt(expression(quotient(field, numerator, denominator)))
+
+
+def explain_squares(kernel: Kernel, proof: SumOfSquares) -> Iterator[Block]:
+    lead = "On this domain the" if proof.reduced else "The"
+    yield Paragraph(
+        f"1. {lead} kernel multiplies out to ",
+        Tex("φ(x)ᵀφ(z)", r"\phi(x)^\top\phi(z)"),
+        ", with the features",
+    )
+    yield Equation(Tex("φ(x) = ", r"\phi(x) = "), Row(feature_map(kernel, proof) or [sympy.S.Zero]))
+    yield Paragraph(
+        "2. Take any points ", Tex("p₁, …, pₙ", r"p_1, \dots, p_n"), " and any real ",
+        Tex("a₁, …, aₙ", r"a_1, \dots, a_n"), ". Since ",
+        Tex("Kᵢⱼ = φ(pᵢ)ᵀφ(pⱼ)", r"K_{ij} = \phi(p_i)^\top\phi(p_j)"), ",",
+    )  # fmt: skip
+    yield Equation(
+        FORM,
+        Tex(" = Σᵢ Σⱼ aᵢaⱼ φ(pᵢ)ᵀφ(pⱼ)", r"= \sum_{i,j} a_i a_j \phi(p_i)^\top\phi(p_j)"),
+        Tex(" = ‖Σᵢ aᵢφ(pᵢ)‖² ≥ 0", r"= \Bigl\|\sum_i a_i\phi(p_i)\Bigr\|^2 \ge 0"),
+    )
+
+
+def listed_points(points: arrays.Array) -> Iterator[Block]:
+    if len(points) > MOST_SHOWN // 2:
+        yield Equation(same("P = "), points)
+        return
+    parts: list[object] = []
+    for i, point in enumerate(points, 1):
+        parts += [Tex(",  ", r",\quad ")] * (i > 1)
+        parts += [indexed("p", i), same(" = "), point[0] if len(point) == 1 else point]
+    yield Equation(*parts)
+
+
+def explain_witness(kernel: Kernel, witness: Witness | AsymmetricPair) -> Iterator[Block]:
+    matrix = KernelMatrix(kernel.for_points(witness.points.shape[1]), witness.points, witness.parameters)
+    values = with_values(witness.parameters).removeprefix(" with")
+    yield Paragraph(f"Take{values}{' and' * bool(values)} the point{'s' * (matrix.size > 1)}")
+    yield from listed_points(witness.points)
+    if isinstance(witness, AsymmetricPair):
+        yield Paragraph("A kernel must be symmetric, but")
+        yield Equation(
+            Tex("k(p₁,p₂) = ", "k(p_1,p_2) = "),
+            matrix.entries[0, 1],
+            Tex("  ≠  ", r"\ne"),
+            matrix.entries[1, 0],
+            Tex(" = k(p₂,p₁)", "= k(p_2,p_1)"),
+        )
+        return
+    yield Equation(same("K = "), matrix.entries, Tex(",   a = ", r",\quad a = "), witness.a)
+    yield Paragraph("A kernel needs ", FORM, Tex(" ≥ 0", r"\ge 0"), " for every a, but")
+    yield Equation(FORM, same(" = "), form_value(matrix, witness.a), same(" < 0"))
