@@ -1,1 +1,1 @@
-"""One model of a report, and its renderings for the terminal and for notebooks."""
+"""One model of a report, and its renderings: terminal, Markdown, LaTeX and HTML."""

@@ -4,7 +4,7 @@ A part is a `str` (always plain text, escaped by each renderer), a `Tex` (notati
 exact value: a `Number`, a SymPy expression, or an array of them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -29,7 +29,10 @@ class Row:
 
 @dataclass(frozen=True)
 class Heading:
+    """Level 0 is the title of a document, or starts a new page of it."""
+
     text: str
+    level: int = 2
 
 
 class Paragraph:
@@ -55,7 +58,23 @@ class Table:
     rows: Sequence[Sequence[Part]]
 
 
-Block: TypeAlias = Heading | Paragraph | Equation | Conclusion | Table
+class Directive:
+    """Statements for `check`, in our own notation. Markdown and LaTeX carry them as comments."""
+
+    def __init__(self, *statements: str) -> None:
+        self.statements = statements
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`image` gives the file for a suffix such as ".png". With a `link`, that file is named, not embedded."""
+
+    caption: str
+    image: Callable[[str], bytes]
+    link: str | None = None
+
+
+Block: TypeAlias = Heading | Paragraph | Equation | Conclusion | Table | Directive | Picture
 
 
 def same(text: str) -> Tex:

@@ -1,11 +1,26 @@
-"""A report as Markdown with LaTeX mathematics, as notebooks show it."""
+"""A report as Markdown with LaTeX mathematics, for notebooks and for notes."""
 
+import base64
+import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from urllib.parse import quote
 
-from exactkernel.display.blocks import Block, Conclusion, Equation, Heading, Paragraph, Part, Table
-from exactkernel.display.terminal import MOST_ROWS, printable
-from exactkernel.display.values import DOTS, abbreviated, cells, is_matrix, shown
+from exactkernel.display.blocks import (
+    Block,
+    Conclusion,
+    Directive,
+    Equation,
+    Heading,
+    Paragraph,
+    Part,
+    Picture,
+    Table,
+)
+from exactkernel.display.layout import displayed, math, table_rows
+from exactkernel.display.terminal import printable
+
+__all__ = ["escaped", "inline", "math", "mixed", "render"]
 
 
 def escaped(text: str) -> str:
@@ -14,25 +29,14 @@ def escaped(text: str) -> str:
     return marked.replace("&#36;", "\\$").replace("\n", " ")
 
 
-def math(part: Part) -> str:
-    """The LaTeX of one part."""
-    if isinstance(part, str):
-        return rf"\text{{{re.sub(r'[^A-Za-z0-9 ,.:;()=+/-]', ' ', part)}}}"
-    if is_matrix(part):
-        body = r" \\ ".join(" & ".join(cell.latex for cell in row) for row in cells(part))
-        return rf"\begin{{pmatrix}} {body} \end{{pmatrix}}"
-    return shown(part).latex
+def mixed(parts: Sequence[Part], text: Callable[[str], str], formula: Callable[[str], str]) -> str:
+    """Prose, with each run of other parts as one inline formula."""
+    runs = itertools.groupby(parts, lambda part: isinstance(part, str))
+    return "".join(text("".join(run)) if is_text else formula(math(*run).strip()) for is_text, run in runs)
 
 
 def inline(parts: Sequence[Part]) -> str:
-    pieces, formula = [], ""
-    for part in (*parts, ""):
-        if isinstance(part, str):
-            pieces += [f"${formula.strip()}$"] * bool(formula) + [escaped(part)]
-            formula = ""
-        else:
-            formula += " " + math(part)
-    return "".join(pieces)
+    return mixed(parts, escaped, "${}$".format)
 
 
 def render(blocks: Iterable[Block]) -> str:
@@ -41,18 +45,26 @@ def render(blocks: Iterable[Block]) -> str:
 
 def _block(block: Block) -> str:
     match block:
-        case Heading(text):
-            return "### " + escaped(text)
+        case Heading(text, level):
+            return f"{'#' * (level + 1)} {escaped(text)}"
         case Paragraph():
             return inline(block.parts)
         case Conclusion():
             return f"**{inline(block.parts).strip()}**"
         case Equation():
-            return f"$$\n{' '.join(map(math, block.parts))}\n$$"
-        case Table(header, rows):
-            body = abbreviated(rows, [DOTS] * len(header), MOST_ROWS)
-            lines = [
-                " | ".join(inline([cell]).replace("|", r"\vert ") for cell in row) for row in (header, *body)
-            ]
-            lines.insert(1, " | ".join(["--:"] * len(header)))
+            return f"$$\n{displayed(block.parts)}\n$$"
+        case Table():
+            lines = [" | ".join(map(_cell, row)) for row in table_rows(block)]
+            lines.insert(1, " | ".join(["--:"] * len(block.header)))
             return "\n".join(f"| {line} |" for line in lines)
+        case Directive():
+            return "<!-- exactkernel: " + "\n  ".join(block.statements) + " -->"
+        case Picture(caption, image, link):
+            source = link and quote(link)
+            source = source or "data:image/png;base64," + base64.b64encode(image(".png")).decode()
+            return f"{escaped(caption)}\n\n![Figure]({source})"
+
+
+def _cell(part: Part) -> str:
+    """A bar would end the cell."""
+    return inline([part]).replace(r"\|", r"\Vert ").replace("|", r"\vert ").replace(" $", "{}$")

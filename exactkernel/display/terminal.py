@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 import click
 
 from exactkernel.display.blocks import Block, Conclusion, Equation, Heading, Paragraph, Part, Table, Tex
-from exactkernel.display.values import DOTS, abbreviated, cells, is_matrix, shown
+from exactkernel.display.layout import Piece, equation_lines, table_rows
+from exactkernel.display.values import cells, is_matrix, shown
 
 WIDTH = 100
-MOST_ROWS = 24
 _MARKS = {"proved": ("✓", "green"), "refuted": ("✗", "red"), "undecided": ("?", "yellow")}
 
 
@@ -28,12 +28,10 @@ def render(blocks: Iterable[Block]) -> str:
                     for line in _wrapped((mark, " ", *block.parts), "  ")
                 ]
             case Equation():
-                lines += ["    " + line.rstrip() for line in _side_by_side(block.parts)]
-            case Table(header, rows):
-                texts = [
-                    [_text(cell) for cell in row]
-                    for row in (header, *abbreviated(rows, [DOTS] * len(header), MOST_ROWS))
-                ]
+                for pieces in equation_lines(block.parts, WIDTH - 4):
+                    lines += ["    " + line.rstrip() for line in _side_by_side(pieces)]
+            case Table():
+                texts = [[_text(cell) for cell in row] for row in table_rows(block)]
                 first, *rest = ("    " + line for line in _aligned(texts))
                 lines += [click.style(first, dim=True), *rest]
     return "\n".join(lines).lstrip("\n")
@@ -71,9 +69,9 @@ def _bracketed(rows: list[list[Tex]]) -> list[str]:
     return [f"{pair[0]} {line} {pair[1]}" for line, pair in zip(lines, sides, strict=True)]
 
 
-def _side_by_side(parts: Sequence[Part]) -> list[str]:
-    columns = [_bracketed(cells(part)) if is_matrix(part) else [_text(part)] for part in parts]
-    height = max(map(len, columns))
+def _side_by_side(pieces: Sequence[Piece]) -> list[str]:
+    columns = [[printable(p.text)] if isinstance(p, Tex) else _bracketed(p) for p in pieces]
+    height = max(map(len, columns), default=0)
     padded = []
     for column in columns:
         above, blank = (height - len(column)) // 2, " " * len(column[0])
