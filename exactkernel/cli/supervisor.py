@@ -36,6 +36,7 @@ def supervised(work: Callable[[], T], seconds: float | None) -> T:
         raise RuntimeError(f"the computation ended with status {child.exitcode}") from None
     finally:
         child.kill()
+        child.join()
         signal.signal(signal.SIGTERM, previous)
     return result
 

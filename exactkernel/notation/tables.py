@@ -10,8 +10,9 @@ from exactkernel.errors import InputError
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.exact.rationals import read_decimal
-from exactkernel.exact.real import Number, is_symbolic
+from exactkernel.exact.real import Number, expression, is_symbolic
 from exactkernel.notation.values import read_number
+from exactkernel.notation.vocabulary import GREEK
 
 _LABEL_HEADINGS = ("label", "class", "target")
 _DECIMAL_COMMA = re.compile(r"[-+−]?[0-9]*,[0-9]+([eE][-+]?[0-9]+)?")
@@ -51,6 +52,10 @@ def read_table(
     if not rows:
         raise InputError(f"{name} has a header and no data")
     titles = [title or f"column {j + 1}" for j, title in enumerate(header or [""] * width)]
+    if not header and not symbols and _numbers_columns(rows):
+        raise InputError(
+            f"{name}, line {rows[0][0]} may be data or column numbers; put a header in its place or above it"
+        )
     if header and not header[0] and width > 1:
         raise InputError(f"{name}: the first column has no heading, like row numbers; remove it or name it")
     chosen = _label_column(header, width, labelled, label, name)
@@ -91,7 +96,9 @@ def _rows(text: str, name: str) -> tuple[str, list[Row]]:
     rows = [(line, cells) for line, cells in rows if any(cells) and not re.fullmatch("sep=.?", cells[0])]
     if not rows:
         raise InputError(f"{name} is empty")
-    used = max(j + 1 for _, cells in rows for j in range(len(cells) - 1, -1, -1) if cells[j])
+    used = max(len(cells) for _, cells in rows)
+    while not any(cells[used - 1 : used] not in ([], [""]) for _, cells in rows):
+        used -= 1
     return delimiter, [(line, cells[:used]) for line, cells in rows]
 
 
@@ -122,6 +129,17 @@ def _has_header(rows: list[Row], symbols: bool, labelled: bool) -> bool:
     filled = [word for word, cell in zip(words, first, strict=True) if cell and cell not in ("e", "pi")]
     named_label = first[-1].lower() in _LABEL_HEADINGS and (labelled or len(first) > 1)
     return named_label or (bool(filled) and all(filled) and (any(above_numbers) or len(rows) == 1))
+
+
+def _numbers_columns(rows: list[Row]) -> bool:
+    """Whether the first row is 0, 1, 2, … above decimals, as a data frame without names is saved."""
+    first = rows[0][1]
+    return (
+        len(first) > 1
+        and first == list(map(str, range(len(first))))
+        and len(rows) > 2
+        and all("." in cells[0] for _, cells in rows[1:])
+    )
 
 
 def _label_column(
@@ -171,8 +189,13 @@ def _cell(cell: str, where: str, symbols: bool) -> Number:
     if re.fullmatch(r"[0-9]+([-/])[0-9]+\1[0-9]+|[0-9]+-[0-9]+|[0-9.]+-|\([0-9.]+\)", cell):
         raise InputError(f"{where}: {cell} may be a date, a range or an accountant's minus; write one number")
     value = read_number(cell, where)
-    if is_symbolic(value) and not symbols:
+    names = [name.name for name in expression(value).free_symbols] if is_symbolic(value) else []
+    if names and not symbols:
         raise InputError(
-            f"{where}: {cell!r} is not a number; if the column holds labels, name it with --label"
+            f"{where}: {cell!r} is not a number; name a column of labels with --label, and remove other text"
+        )
+    if any(name not in GREEK and not re.fullmatch(r"[A-Za-z][0-9]*|\w+_\w+", name) for name in names):
+        raise InputError(
+            f"{where}: {cell!r} is not a number; a parameter in a file is one letter, or a Greek one"
         )
     return value

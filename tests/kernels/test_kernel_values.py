@@ -25,7 +25,7 @@ def test_the_default_domain_is_the_widest_that_fits(formula, domain):
 
 @pytest.mark.parametrize("formula", ["x/x", "sqrt(x-1)^2", "exp(log(x))", "0*log(x)", "x^0"])
 def test_a_condition_that_sympy_cancels_is_kept(formula):
-    with pytest.raises(ek.InputError, match="at x = 0.*undefined"):
+    with pytest.raises(ek.InputError, match=r"at x = 0.*undefined"):
         ek.Kernel(formula)(0, 1)
 
 

@@ -33,7 +33,7 @@ def plain_psd(rows):
 
 @st.composite
 def near_gram_matrices(draw):
-    """Definite, singular, or moved off the boundary by as little as 10⁻⁶⁰; rows may differ hugely in scale."""
+    """Definite, singular, or off the boundary by as little as 10⁻⁶⁰; rows may differ hugely in scale."""
     size, width = draw(st.integers(1, 14)), draw(st.integers(0, 16))
     generator = random.Random(draw(st.integers(0, 10**6)))
     spread = draw(st.sampled_from([0, 0, 3, 400]))

@@ -41,6 +41,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(text):
         ('1,"1,5"\n2,3\n', "decimals or thousands"),
         ("1,01/02/2024\n", "date"),
         (",a,b\n0,1,2\n", "row numbers"),
+        ("0,1\n0.5,1.5\n2.5,3.5\n", "data or column numbers"),
         ("a,b\n", "no data"),
         ("\n\n", "empty"),
     ],
@@ -61,3 +62,9 @@ def test_a_first_row_of_constants_is_data():
 
 def test_formulas_with_spaces_stay_one_cell():
     assert read_table("1\n1 + sqrt(2)\n", "f", labelled=False).points.shape == (2, 1)
+
+
+def test_a_matrix_may_hold_parameters_but_not_words():
+    assert read_table("1,2 rho\n2 rho,1\n", "f", labelled=False, symbols=True).points.shape == (2, 2)
+    with pytest.raises(InputError, match="'about 2' is not a number"):
+        read_table("1,about 2\n2,1\n", "f", labelled=False, symbols=True)
