@@ -8,6 +8,7 @@ from exactkernel.display.verification import verify
 from exactkernel.errors import InputError, OutOfTime, Undecided
 from exactkernel.kernels.kernel import Kernel
 from exactkernel.models.dual import dual
+from exactkernel.models.svm import svm
 from exactkernel.notation.values import as_stored
 from exactkernel.spectra.gram import gram
 from exactkernel.validity.features import features
@@ -24,6 +25,7 @@ __all__ = [
     "features",
     "gram",
     "prove",
+    "svm",
     "verify",
 ]
 

@@ -1,0 +1,155 @@
+"""Searches in the polytope of all optimal α. Vectors have one entry for each tight point of the `Face`."""
+
+import itertools
+from functools import cached_property
+
+import numpy as np
+
+from exactkernel.certificates.checker import Evidence, Verdict
+from exactkernel.certificates.optima import (
+    Extremes,
+    Face,
+    HasSupport,
+    Interior,
+    IsLeastNormOptimum,
+    Projection,
+    support_classes,
+)
+from exactkernel.certificates.psd import HasRank
+from exactkernel.certificates.svm import IsOptimum, Multipliers
+from exactkernel.errors import Undecided
+from exactkernel.exact import arrays
+from exactkernel.exact.arrays import Array
+from exactkernel.exact.rationals import ONE, ZERO
+from exactkernel.kernels.subjects import ListedMatrix
+from exactkernel.limits import checkpoint
+from exactkernel.models.active_set import Linear, Norm, Objective, minimise
+from exactkernel.spectra.routes import decide_rank
+
+MOST_CLASSIFIED = 150  # points on the margin whose α varies; each may need a linear programme
+_MOST_LISTED = 10  # such points, for listing every corner
+
+
+def lowest(objective: Objective, start: Array, box: tuple[Array, Array]) -> tuple[Array, Array]:
+    """A minimiser and its multipliers; the box is bounded, so they exist."""
+    point, multipliers = minimise(objective, start, *box)
+    assert multipliers is not None
+    return point, multipliers
+
+
+class Optima:
+    """What holds of all optima, given one."""
+
+    def __init__(self, optimum: IsOptimum, optimality: Evidence) -> None:
+        self.face, self.optimality = Face(optimum), optimality
+
+    @cached_property
+    def _plainly_unique(self) -> Verdict | None:
+        """The rank of the rows, in the usual case that the tight points are all free and independent."""
+        face = self.face
+        if face.tight and len(face.tight) <= len(face.rows) and not self._bound(face.start).any():
+            rank = decide_rank(ListedMatrix(face.rows))
+            if rank.proved and isinstance(rank.claim, HasRank) and rank.claim.rank == len(face.tight):
+                return rank
+        return None
+
+    def _bound(self, x: Array) -> Array:
+        return np.asarray((x == ZERO) | (x == self.face.cap))
+
+    @cached_property
+    def _least(self) -> tuple[Array, Array]:
+        if self._plainly_unique:
+            return self.face.start, arrays.zeros(len(self.face.rows))
+        return lowest(Norm(self.face.rows), self.face.start, self.face.box)
+
+    @cached_property
+    def interior(self) -> Interior:
+        """Pushes the bound entries inwards until none of them can move."""
+        face, x = self.face, self._least[0]
+        while self._bound(x).any():
+            cost = arrays.rational_array((x == face.cap).astype(int) - (x == ZERO))
+            further, multipliers = lowest(Linear(face.rows, cost), x, face.box)
+            if not arrays.product(cost, further - x):
+                return Interior(x, -multipliers)
+            x = (x + further) / 2
+        return Interior(x, arrays.zeros(len(face.rows)))
+
+    @cached_property
+    def free(self) -> list[int]:
+        return [int(place) for place in np.flatnonzero(~self._bound(self.interior.point))]
+
+    @cached_property
+    def _rank(self) -> tuple[int, Evidence | None]:
+        if not self.free:
+            return 0, None
+        certificate = (
+            self._plainly_unique or decide_rank(ListedMatrix(self.face.rows[:, self.free]))
+        ).certificate
+        assert isinstance(certificate.claim, HasRank)
+        return certificate.claim.rank, certificate.evidence
+
+    @property
+    def dimension(self) -> int:
+        return len(self.free) - self._rank[0]
+
+    @cached_property
+    def least(self) -> IsOptimum:
+        if not self.dimension:
+            return self.face.optimum
+        return IsOptimum.of(Multipliers(self.face.optimum.problem, self.face.whole(self._least[0])))
+
+    @cached_property
+    def least_norm(self) -> Verdict:
+        multipliers = self._least[1] if self.dimension else None
+        evidence = Projection(self.optimality, self.interior, self._rank[1], multipliers)
+        return Verdict(IsLeastNormOptimum(self.least, self.dimension), evidence)
+
+    @cached_property
+    def support(self) -> Verdict:
+        varying = self.free if self.dimension else []
+        if len(varying) > MOST_CLASSIFIED:
+            reason = f"α varies at {len(varying)} points, and at most {MOST_CLASSIFIED} are classified"
+            return Verdict(HasSupport(self.least, (), (), ()), reason=reason)
+        face, x = self.face, self._least[0]
+        optima, bounds, vanishing = list[Array](), list[tuple[int, Array]](), set[int]()
+        for place in varying:
+            if place in vanishing:
+                continue
+            cost = arrays.zeros(len(x))
+            cost[place] = ONE
+            x, multipliers = lowest(Linear(face.rows, cost), x, face.box)
+            if x[place]:
+                bounds.append((place, multipliers))
+            else:
+                optima.append(x)
+                vanishing.update(other for other in varying if not x[other])
+        independent = None if self.dimension else self._rank[1]
+        evidence = Extremes(self.optimality, self.interior, independent, tuple(optima), tuple(bounds))
+        return Verdict(HasSupport(self.least, *support_classes(face, self.interior, vanishing)), evidence)
+
+    @cached_property
+    def corners(self) -> list[Array]:
+        """The α whose mixtures are all the optima. Each has `dimension` independent entries at bounds."""
+        face, centre = self.face, self.interior.point
+        if not self.dimension:
+            return [face.whole(centre)]
+        if len(self.free) > _MOST_LISTED:
+            raise Undecided(f"the corners are listed when α varies at no more than {_MOST_LISTED} points")
+        directions = arrays.null_space(face.rows[:, self.free]).T
+        bounds = [ZERO] if face.optimum.problem.C is None else [ZERO, face.cap]
+        found: list[list[object]] = []
+        for places in map(list, itertools.combinations(range(len(self.free)), self.dimension)):
+            checkpoint()
+            if (inverse := arrays.solve(directions[places], arrays.identity(len(places)))) is None:
+                continue
+            moves = (
+                arrays.matrix(list(itertools.product(bounds, repeat=len(places)))) - centre[self.free][places]
+            )
+            for entries in centre[self.free] + arrays.product(moves, inverse.T, directions.T):
+                if all(0 <= entry <= face.cap for entry in entries) and list(entries) not in found:
+                    found.append(list(entries))
+        corners = np.tile(centre, (len(found), 1))
+        corners[:, self.free] = arrays.matrix(sorted(found, reverse=True))
+        for corner in corners:
+            face.require_member(corner)
+        return list(map(face.whole, corners))
