@@ -1,16 +1,91 @@
-"""Rational points of a domain for searches to try."""
+"""Rational points of a domain, and values of parameters, for searches to try."""
 
+import heapq
 import itertools
 import random
 from collections.abc import Iterator
+from functools import lru_cache
 
+import sympy
 from flint import fmpq
 
+from exactkernel.errors import InputError, Undecided
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
+from exactkernel.exact.balls import ends
+from exactkernel.exact.rationals import ONE, ZERO, magnitude, simplest_between
+from exactkernel.exact.real import Number, accurate_ball
+from exactkernel.exact.regions import Interval
+from exactkernel.kernels.assumptions import Parameters
 from exactkernel.kernels.domain import Domain
+from exactkernel.kernels.kernel import Kernel
 
 _PATIENCE = 2000  # repeats in a row, after which a domain counts as exhausted
+_COMBINATIONS = 4000  # of values of several parameters
+
+
+def rational_ends(interval: Interval) -> tuple[fmpq | None, fmpq | None]:
+    """The ends; one that is irrational is moved slightly inwards."""
+
+    def inner(end: Number | None, side: int) -> fmpq | None:
+        return end if end is None or isinstance(end, fmpq) else ends(accurate_ball(end, 400))[side]
+
+    return inner(interval.low, 1), inner(interval.high, 0)
+
+
+def _simplest_inside(low: fmpq | None, high: fmpq | None) -> fmpq:
+    """A short fraction strictly between the two, and not very close to either."""
+    if (low is None or low < 0) and (high is None or high > 0):
+        return ZERO
+    if low is None or high is None:
+        return fmpq(high.ceil() - 1) if high is not None else -_simplest_inside(None, -low)  # type: ignore[operator]
+    margin = min(high - low, ONE) / 8
+    return simplest_between(low + margin, high - margin)
+
+
+def simple_values(interval: Interval) -> Iterator[fmpq]:
+    """Rational members, simplest first, however narrow or far the interval is."""
+    low, high = rational_ends(interval)
+    if low is not None and low == high:
+        yield from [low] if low in interval else []
+        return
+    first = _simplest_inside(low, high)
+    origin = fmpq(first.round())
+    queue: list[tuple[int, bool, fmpq, list[tuple[fmpq | None, fmpq | None]]]] = []
+
+    def offer(value: fmpq, gaps: list[tuple[fmpq | None, fmpq | None]]) -> None:
+        offset = value - origin if abs(origin) > 2 else value
+        heapq.heappush(queue, (int(abs(offset.p) + 2 * offset.q), offset < 0, value, gaps))
+
+    offer(first, [(low, first), (first, high)])
+    for end in (interval.low, interval.high):
+        if isinstance(end, fmpq):
+            offer(end, [])
+    while queue:
+        *_, value, gaps = heapq.heappop(queue)
+        if value in interval:
+            yield value
+        for left, right in gaps:
+            middle = _simplest_inside(left, right)
+            if middle.q == 1 or not interval.whole:
+                offer(middle, [(left, middle), (middle, right)])
+
+
+def extreme_values(interval: Interval, digits: int) -> list[fmpq]:
+    """The member towards each end that is about 10^-digits from it, or 10^digits away."""
+    low, high = rational_ends(interval)
+    gap = ONE if interval.whole else fmpq(1, 10**digits)
+    if low is not None and high is not None and low < high < low + 1:
+        gap *= fmpq(10) ** (magnitude(high - low) // 3)
+    lowest = min(high or ZERO, ZERO) - 10**digits if low is None else ((low / gap).floor() + 1) * gap
+    highest = max(low or ZERO, ZERO) + 10**digits if high is None else ((high / gap).ceil() - 1) * gap
+    return [value for value in (highest, lowest) if value in interval]
+
+
+def on_sphere(chart: Array) -> Array:
+    """Inverse stereographic projection of the rows, which keeps them rational; 0 goes to (1, 0, …)."""
+    size = (chart * chart).sum(axis=1, keepdims=True) if chart.size else arrays.zeros(len(chart), 1)
+    return arrays.matrix([[1 - s[0], *(2 * row)] for s, row in zip(size, chart, strict=True)]) / (1 + size)
 
 
 def simple_points(domain: Domain, dimension: int) -> Iterator[Array]:
@@ -26,23 +101,82 @@ def simple_points(domain: Domain, dimension: int) -> Iterator[Array]:
             yield point
         elif misses > _PATIENCE + 20 * len(seen):
             return
+        if len(seen) == _count(domain, dimension):
+            return
+
+
+@lru_cache(maxsize=256)
+def first_points(domain: Domain, dimension: int, count: int) -> Array:
+    """The first of `simple_points`, one a row."""
+    points = list(itertools.islice(simple_points(domain, dimension), count))
+    return arrays.matrix(points).reshape(len(points), dimension)
+
+
+def _count(domain: Domain, dimension: int) -> int | None:
+    if domain.shape == "finite":
+        return int(len(domain.members) ** dimension) - (domain.punctured and ZERO in domain.members)
+    return 2 if domain.shape == "sphere" and dimension == 1 else None
 
 
 def _candidates(domain: Domain, dimension: int) -> Iterator[Array]:
-    values = sorted(domain.members, key=fmpq.height_bits) or list(
-        itertools.islice(domain.interval.samples(), 400)
+    supply = (
+        iter(sorted(domain.members, key=lambda member: (member.height_bits(), member < 0)))
+        if domain.members
+        else simple_values(Interval() if domain.shape == "sphere" else domain.interval)
     )
-    for count in (2, 3):
-        for digits in itertools.islice(itertools.product(values[:count], repeat=dimension), 27):
-            yield arrays.vector(reversed(digits))
+    values = list(itertools.islice(supply, 4))
     if dimension == 1:
-        yield from (arrays.vector([value]) for value in values)
+        yield from (arrays.vector([value]) for value in itertools.chain(values, supply))
+        return
+    for count in (2, 3):
+        for digits in itertools.islice(itertools.product(values[:count], repeat=dimension), 8 * count - 8):
+            yield arrays.vector(reversed(digits))
     generator = random.Random(0)
-    for turn in itertools.count() if values else ():
-        point = arrays.vector(generator.choices(values[: 4 + turn // 4], k=dimension))
-        if domain.shape == "sphere":  # by stereographic projection, which keeps points rational
-            size = point[1:] @ point[1:] if dimension > 1 else fmpq(0)
-            point = arrays.vector([(1 - size) * generator.choice((1, -1)), *(2 * point[1:])]) / (1 + size)
+    for turn in itertools.count():
+        if turn % 4 == 0:
+            values += itertools.islice(supply, 1)
+        point = arrays.vector(generator.choices(values, k=dimension))
+        if domain.shape == "sphere":
+            point = on_sphere(point[None, 1:])[0] * generator.choice((1, -1))
         elif domain.shape == "ball":
-            point = point / (1 + arrays.product(point, point).floor())
+            point = point / (1 + (point @ point).floor())
         yield point
+
+
+def parameter_values(kernel: Kernel) -> Iterator[Parameters]:
+    """Allowed values of all parameters: simple ones, soon mixed with those at and near the boundary."""
+    names = sorted({*kernel.parameters, *kernel.assumptions.symbols}, key=str)
+    pools = [_pool(kernel, name) for name in names]
+    for place in itertools.islice(_by_rising_sum(list(map(len, pools))), _COMBINATIONS):
+        values = {name.name: pool[i] for name, pool, i in zip(names, pools, place, strict=True)}
+        try:
+            if kernel.assumptions.allow(values):
+                yield values
+        except (Undecided, InputError):
+            continue
+
+
+def _pool(kernel: Kernel, name: sympy.Symbol) -> list[fmpq]:
+    interval = kernel.assumptions.region.interval(name)
+    simple = list(itertools.islice(simple_values(interval), 14))
+    simple[:3] = sorted(simple[:3], key=lambda value: value == 0)  # 0 mostly makes a kernel trivial
+    closed = [end for end in (interval.high, interval.low) if isinstance(end, fmpq) and end in interval]
+    near = [extreme_values(interval, digits) for digits in (1, 2, 4, 9, 40)]
+    around_zero = [value for value in (fmpq(-1, 100), fmpq(1, 100)) if value in interval]
+    ordered = [*simple[:2], *closed, *simple[2:4], *near[0], *near[1], *simple[4:8], *near[2], *around_zero]
+    tiny = [value for value in near[4] if abs(value) < 10**39]
+    return list(dict.fromkeys([*ordered, *near[3], *tiny, *simple[8:]]))
+
+
+def _by_rising_sum(sizes: list[int]) -> Iterator[tuple[int, ...]]:
+    """All tuples of indices below these sizes."""
+    level = [(0,) * len(sizes)] if all(sizes) else []
+    while level:
+        yield from level
+        raised = (
+            (*place[:k], place[k] + 1, *place[k + 1 :])
+            for place in level
+            for k, size in enumerate(sizes)
+            if place[k] + 1 < size
+        )
+        level = list(dict.fromkeys(raised))

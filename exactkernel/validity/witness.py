@@ -1,68 +1,120 @@
-"""A search for points on which a kernel fails, shrunk until a reader can check them."""
+"""The search for points on which a kernel fails: families of point sets, the cheapest first."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
 
-from flint import ctx
+import numpy as np
 
-from exactkernel.certificates.psd import NegativeDirection, UnequalPair
 from exactkernel.certificates.validity import AsymmetricPair, Witness
-from exactkernel.errors import InputError, Undecided
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
-from exactkernel.exact.real import accurate_ball
 from exactkernel.kernels.assumptions import Parameters
 from exactkernel.kernels.kernel import Kernel
-from exactkernel.kernels.subjects import KernelMatrix
-from exactkernel.limits import checkpoint
-from exactkernel.matrices.definite import tidied
-from exactkernel.matrices.psd import psd_guesses
-from exactkernel.validity.points import simple_points
+from exactkernel.validity.clusters import precise_sets
+from exactkernel.validity.estimates import Estimate, Floats, as_floats
+from exactkernel.validity.interpolation import polynomial_witnesses
+from exactkernel.validity.layouts import Layouts
+from exactkernel.validity.points import parameter_values
+from exactkernel.validity.precise import failure
+from exactkernel.validity.shrinking import failing_subset, inside, rational_points, simplified
 
-_PARAMETER_SAMPLES = 40
-_MOST_POINTS = 32  # unless the kernel is a polynomial, which some larger set is sure to decide
+Refutation: TypeAlias = Witness | AsymmetricPair
+Search: TypeAlias = Callable[[Kernel, Parameters], Iterator[Refutation]]
 
-
-def witnesses(kernel: Kernel) -> Iterator[Witness | AsymmetricPair]:
-    samples = list(kernel.assumptions.samples(kernel.parameters, _PARAMETER_SAMPLES))
-    dimensions = [kernel.domain.dimension or max(kernel.components, d) for d in (1, 2, 3)]
-    bound = kernel.feature_bound
-    most = _MOST_POINTS if bound == float("inf") else max(_MOST_POINTS, 4 * int(bound))
-    for count in itertools.takewhile(lambda count: count <= most, (2**k for k in itertools.count(2))):
-        for dimension, values in itertools.product(dict.fromkeys(dimensions), samples):
-            points = arrays.matrix(list(itertools.islice(simple_points(kernel.domain, dimension), count)))
-            if found := failure(kernel, points, values):
-                yield _shrunk(kernel, found) if isinstance(found, Witness) else found
+_QUICK_VALUES = 5
+_FALSE_ALARMS = 4  # in one family, after which floats are taken to be no guide there
+_ELIMINATED_UP_TO = 12  # points; more get their coefficients from an eigenvector
 
 
-def failure(kernel: Kernel, points: Array, values: Parameters) -> Witness | AsymmetricPair | None:
-    """What seems to be wrong with the Gram matrix on these points, if anything."""
-    checkpoint()
-    try:
-        matrix = KernelMatrix(kernel.for_points(points.shape[1]), points, values)
-        guess = next(psd_guesses(matrix))
-    except (InputError, Undecided):
-        return None
-    if isinstance(guess, UnequalPair):
-        return AsymmetricPair(points[[guess.row, guess.column]], values)
-    if not isinstance(guess, NegativeDirection):
-        return None
-    with ctx.workprec(1024):
-        rational = arrays.vector(accurate_ball(a, 512).mid().fmpq() for a in guess.vector)
-        direction = tidied(
-            guess.vector if arrays.is_rational(guess.vector) else rational, matrix.balls(range(len(points)))
+def _in_floats(family: Callable[[Layouts], Iterable[Floats]]) -> Search:
+    def search(kernel: Kernel, parameters: Parameters) -> Iterator[Refutation]:
+        alarms = 0
+        for layout in family(Layouts(kernel, parameters)):
+            points = layout[inside(kernel.domain, layout)]
+            estimate = Estimate(kernel, points, parameters)
+            if (pair := estimate.asymmetric_pair()) is not None:
+                yield AsymmetricPair(rational_points(kernel.domain, points[pair]), parameters)
+            elif (matrix := estimate.indefinite()) is not None:
+                for rational in simplified(kernel, points[estimate.kept[failing_subset(matrix)]], parameters):
+                    yield from _with_coefficients(kernel, rational, parameters)
+            else:
+                continue
+            if (alarms := alarms + 1) == _FALSE_ALARMS:
+                return
+
+    return search
+
+
+def _with_coefficients(kernel: Kernel, points: Array, parameters: Parameters) -> Iterator[Refutation]:
+    """From the lowest eigenvector and, for few points, from elimination; the smaller numbers first."""
+    found = [failure(kernel, points, parameters, 256)] if len(points) <= _ELIMINATED_UP_TO else []
+    estimate = Estimate(kernel, as_floats(points), parameters)
+    if (a := estimate.whole_direction()) is not None:
+        used = np.flatnonzero(a)
+        found.append(
+            Witness(points[estimate.kept[used]], arrays.rational_array(list(map(int, a[used]))), parameters)
         )
-    support = [i for i, a in enumerate(direction) if a]
-    return Witness(points[support], direction[support], values)
+    yield from sorted(filter(None, found), key=lambda w: sum(abs(w.a)) if isinstance(w, Witness) else 0)
 
 
-def _shrunk(kernel: Kernel, witness: Witness) -> Witness:
-    """Drop points, the least simple first, while the rest still fail."""
-    chunk = len(witness.points) // 2
-    while chunk:
-        count = len(witness.points)
-        subsets = ([*range(end - chunk), *range(end, count)] for end in range(count, chunk - 1, -chunk))
-        failures = (failure(kernel, witness.points[kept], witness.parameters) for kept in subsets if kept)
-        smaller = next((found for found in failures if isinstance(found, Witness)), None)
-        witness, chunk = (smaller, min(chunk, len(smaller.points) // 2)) if smaller else (witness, chunk // 2)
-    return witness
+def _in_balls(count: int) -> Search:
+    def search(kernel: Kernel, parameters: Parameters) -> Iterator[Refutation]:
+        found = (failure(kernel, points, parameters, bits) for points, bits in precise_sets(kernel, count))
+        return filter(None, found)
+
+    return search
+
+
+class _Stage(NamedTuple):
+    name: str
+    search: Search
+    values: int  # of the parameters, at most
+
+
+_SIMPLE = _Stage("simple points", _in_floats(Layouts.simple), 80)
+_CHEAP = (
+    _SIMPLE,
+    _Stage("near and far points", _in_floats(Layouts.scaled), 8),
+    _Stage("divisor-closed sets", _in_floats(lambda layouts: layouts.whole(128)), 12),
+    _Stage("circles", _in_floats(lambda layouts: layouts.circles(40)), 8),
+    _Stage("lattices", _in_floats(lambda layouts: layouts.lattices(40, 24)), 8),
+    _Stage("orthogonal directions", _in_floats(lambda layouts: layouts.stars((2, 3, 4, 6, 12))), 6),
+    _Stage("simple points", polynomial_witnesses, 24),
+    _Stage("tight clusters in high precision", _in_balls(12), 10),
+    _Stage("random points", _in_floats(lambda layouts: layouts.scattered(120, 32)), 6),
+)
+_COSTLY = (
+    _Stage("circles", _in_floats(lambda layouts: layouts.circles(160)), 3),
+    _Stage("lattices", _in_floats(lambda layouts: layouts.lattices(150, 32)), 3),
+    _Stage("tight clusters in high precision", _in_balls(36), 3),
+    _Stage("divisor-closed sets", _in_floats(lambda layouts: layouts.whole(1024)), 3),
+    _Stage("orthogonal directions", _in_floats(lambda layouts: layouts.stars((24, 64, 128))), 1),
+    _Stage("random points", _in_floats(lambda layouts: layouts.scattered(60, 160)), 2),
+    _Stage("lattices", _in_floats(lambda layouts: layouts.lattices(500, 20)), 1),
+)
+
+
+def quick_witnesses(kernel: Kernel) -> Iterator[Refutation]:
+    """A first look, at the simplest points only. Like every search here, it yields guesses for the checker."""
+    return _search(kernel, [_SIMPLE._replace(values=_QUICK_VALUES)], [])
+
+
+def witnesses(kernel: Kernel, searched: list[str] | None = None, costly: bool = True) -> Iterator[Refutation]:
+    """The whole search. The name of each family that it has finished is appended to `searched`."""
+    return _search(kernel, _CHEAP + _COSTLY * costly, [] if searched is None else searched)
+
+
+def _search(kernel: Kernel, stages: Iterable[_Stage], searched: list[str]) -> Iterator[Refutation]:
+    for stage in stages:
+        for parameters in itertools.islice(parameter_values(kernel), stage.values):
+            yield from stage.search(kernel, parameters)
+        searched.append(stage.name)
+
+
+def describe(searched: Sequence[str]) -> str:
+    """The clause of an undecided answer that says where no witness is."""
+    if not searched:
+        return "the search for a witness did not get its turn"
+    *others, last = dict.fromkeys(searched)
+    return f"no witness was found among {', '.join(others)}{' and ' * bool(others)}{last}"
