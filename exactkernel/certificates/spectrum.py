@@ -22,21 +22,19 @@ from exactkernel.kernels.subjects import Subject
 class Eigenvalue:
     """`count` eigenvalues in [low, high].
 
-    With a polynomial (coefficients from the constant up) they all equal its root number `index`, counted
-    from the least. With parameters there are no bounds, and entries may coincide for special values.
+    With a polynomial they all equal its root number `index`, counted from the least.
+    With parameters there are no bounds, and entries may coincide for special values.
     """
 
     count: int
     low: fmpq | None
     high: fmpq | None
-    polynomial: Array | None = None
+    polynomial: Polynomial | None = None
     index: int = 0
 
     @cached_property
     def root(self) -> Root | None:
-        if self.polynomial is None:
-            return None
-        return Root(Polynomial(list(self.polynomial)), self.index, self.low, self.high)
+        return self.polynomial and Root(self.polynomial, self.index, self.low, self.high)
 
     @property
     def multiplicity(self) -> int | None:
@@ -87,7 +85,7 @@ class FactoredPolynomial(Evidence):
             require(e.root and e.root.polynomial.degree > 0, "an eigenvalue has no polynomial")
             require(0 < e.count <= claim.matrix.size, "a multiplicity is out of range")
             assert e.root
-            same = (members for p, members in groups if p.coefficients == e.root.polynomial.coefficients)
+            same = (members for p, members in groups if p == e.root.polynomial)
             if (members := next(same, None)) is None:
                 groups.append((e.root.polynomial, members := []))
             members.append(e)
@@ -101,7 +99,7 @@ class FactoredPolynomial(Evidence):
                 indices == list(range(polynomial.degree)), "the roots of a factor are not listed in order"
             )
             require(len({e.count for e in members}) == 1, "the roots of a factor differ in multiplicity")
-            if polynomial.coefficients == [0, 1]:
+            if polynomial.coefficients == (0, 1):
                 zeros = members[0].count
                 continue
             for _ in range(members[0].count):
@@ -173,7 +171,7 @@ class NearlyDiagonal(Evidence):
                     inside = all(e.low <= ball <= e.high and not ball.contains(0) for ball in group)
                 require(inside, "an eigenvalue may lie outside its interval")
             else:  # every other ball excludes 0, so the null space is here
-                is_zero = e.root.polynomial.coefficients == [0, 1] and e.low == e.high == e.index == 0
+                is_zero = e.root.polynomial.coefficients == (0, 1) and e.low == e.high == e.index == 0
                 require(is_zero and self.rank is not None, "only 0 can be exact here, by the rank")
                 assert self.rank is not None
                 establish(HasRank(matrix, matrix.size - e.count), self.rank)

@@ -13,6 +13,7 @@ import numpy as np
 from flint import arb_mat, fmpq, fmpq_mat, fmpz_mat
 from numpy.typing import NDArray
 
+from exactkernel.exact.krylov import characteristic_by_moments
 from exactkernel.exact.rationals import ONE, ZERO
 from exactkernel.exact.real import Number, ball, is_symbolic, unified
 from exactkernel.limits import checkpoint
@@ -158,7 +159,11 @@ def projection(spanning: Array, target: Array) -> tuple[Array, Array]:
 def characteristic_polynomial(array: Array) -> list[Number]:
     """The coefficients of det(tI − array), from the constant up."""
     if is_rational(array):
-        return list(to_flint(array).charpoly().coeffs())
+        rational = to_flint(array)
+        whole, denominator = rational.numer_denom()
+        if (scaled := characteristic_by_moments(whole)) is None:
+            return list(rational.charpoly().coeffs())
+        return [fmpq(c, denominator ** (len(array) - k)) for k, c in enumerate(scaled.coeffs())]
     array, coefficients = in_one_field(array), vector([ONE])
     for k in range(len(array)):  # Berkowitz, which never divides
         row, column, toeplitz = array[k, :k], array[:k, k], [ONE, -array[k, k]]

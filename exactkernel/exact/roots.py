@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -33,13 +33,16 @@ _LARGEST_NORM_DEGREE = 400
 _T = symbol("root variable")
 
 
+@dataclass
 class Polynomial:
-    def __init__(self, coefficients: Sequence[Number]) -> None:
-        self.coefficients = list(coefficients)
-        while self.coefficients and not self.coefficients[-1]:
-            self.coefficients.pop()
-        self.degree = len(self.coefficients) - 1
-        self.is_rational = not any(isinstance(c, Real) for c in self.coefficients)
+    coefficients: tuple[Number, ...]
+
+    def __init__(self, coefficients: Iterable[Number]) -> None:
+        terms = list(coefficients)
+        while terms and not terms[-1]:
+            terms.pop()
+        self.coefficients, self.degree = tuple(terms), len(terms) - 1
+        self.is_rational = not any(isinstance(c, Real) for c in terms)
         self._balls: dict[int, arb_poly] = {}
 
     def __mul__(self, other: Polynomial) -> Polynomial:
@@ -62,7 +65,7 @@ class Polynomial:
 
     @cached_property
     def flint(self) -> fmpq_poly:
-        return fmpq_poly(self.coefficients)
+        return fmpq_poly(list(self.coefficients))
 
     def monic(self) -> Polynomial:
         scale = 1 / self.coefficients[-1]

@@ -294,7 +294,10 @@ class KernelMatrix(Subject):
 
     def _pairs(self, rows: Sequence[int], columns: Sequence[int], enclosed: bool) -> Array:
         limits.require_within(len(rows) * len(columns), limits.MATRIX_ENTRIES, "entries in a Gram matrix")
-        pairs = Pairs(self.points[list(rows)], self.points[list(columns)], self.parameters, enclosed)
+        points = self.points
+        if enclosed and not arrays.is_rational(points):
+            points = arrays.from_flint(arrays.to_balls(points))
+        pairs = Pairs(points[list(rows)], points[list(columns)], self.parameters, enclosed)
         return pairs(self.kernel.expr)
 
     def _enclosed(self, indices: Sequence[int]) -> arb_mat:
@@ -318,8 +321,9 @@ class KernelMatrix(Subject):
 
     @cached_property
     def representatives(self) -> list[int]:
-        first: dict[tuple[str, ...], int] = {}
-        return [first.setdefault(tuple(formula_text(point)), i) for i, point in enumerate(self.points)]
+        first: dict[tuple[object, ...], int] = {}
+        keys = (tuple(t.expr if isinstance(t, Real) else str(t) for t in point) for point in self.points)
+        return [first.setdefault(key, i) for i, key in enumerate(keys)]
 
     @cached_property
     def asymmetry(self) -> tuple[int, int] | None:

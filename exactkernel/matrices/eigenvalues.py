@@ -13,6 +13,7 @@ from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.exact.balls import ends, precisions
 from exactkernel.exact.rationals import ONE, ZERO, two_to
+from exactkernel.exact.roots import Polynomial
 from exactkernel.kernels.subjects import Subject
 from exactkernel.limits import checkpoint
 from exactkernel.matrices.floats import exponent_of, normalised
@@ -22,7 +23,7 @@ ACCURACY = 70  # bits, comfortably more than the digits shown
 
 
 def _zero(count: int) -> Eigenvalue:
-    return Eigenvalue(count, ZERO, ZERO, arrays.vector([ZERO, ONE]))
+    return Eigenvalue(count, ZERO, ZERO, Polynomial([ZERO, ONE]))
 
 
 def exact_eigenvalues(matrix: Subject) -> tuple[Eigenvalue, ...]:
@@ -33,7 +34,7 @@ def exact_eigenvalues(matrix: Subject) -> tuple[Eigenvalue, ...]:
         if any(factor.degree > 2 for factor, _ in factors):
             raise Undecided("with parameters, eigenvalues of degree 3 or more have no usable closed form")
         found = [
-            Eigenvalue(count, None, None, arrays.vector(factor.coefficients), index)
+            Eigenvalue(count, None, None, factor, index)
             for factor, count in factors
             for index in reversed(range(factor.degree))
         ]
@@ -42,9 +43,8 @@ def exact_eigenvalues(matrix: Subject) -> tuple[Eigenvalue, ...]:
     for bits in precisions(ACCURACY):
         found = [_zero(zeros)] * bool(zeros)
         for factor, count in factors:
-            coefficients = arrays.vector(factor.coefficients)
             intervals = isolate(factor, guesses if factor.degree > 2 else [], bits)
-            found += [Eigenvalue(count, *bounds, coefficients, i) for i, bounds in enumerate(intervals)]
+            found += [Eigenvalue(count, *bounds, factor, i) for i, bounds in enumerate(intervals)]
         found.sort(key=lambda eigenvalue: eigenvalue.low, reverse=True)  # type: ignore[arg-type, return-value]
         if all(b.high < a.low for a, b in itertools.pairwise(found)):  # type: ignore[operator]
             return tuple(found)

@@ -1,5 +1,6 @@
 """Between balls, floats and integers, with powers of two keeping the floats in range."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,10 @@ def equilibrated(matrix: arb_mat) -> tuple[Floats, list[int]]:
 
 def normalised(balls: Array) -> tuple[Floats, int]:
     """Floats of 2^−e·B with the largest entry near 1; and e."""
+    floats = balls.astype(float)
+    if 1e-100 < (largest := float(np.abs(floats).max(initial=0))) < 1e100:
+        exponent = math.frexp(largest)[1]
+        return np.ldexp(floats, -exponent), exponent
     exponent = max((exponent_of(entry) for entry in balls.flat if not entry.is_zero()), default=0)
     return np.nan_to_num((balls * arb(2) ** -exponent).astype(float)), exponent
 

@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+from collections.abc import Sequence
 
 from flint import arb, ctx, fmpq, fmpq_poly
 
@@ -107,11 +108,11 @@ def _middle(low: fmpq, high: fmpq) -> fmpq:
     return two_to((small + large) // 2) * (1 if low > 0 else -1)
 
 
-def _root_bound(coefficients: list[fmpq]) -> int:
+def _root_bound(coefficients: Sequence[fmpq]) -> int:
     """Every root is below 2 to this power (Fujiwara)."""
     lead, *rest = reversed(coefficients)
     return 3 + max((magnitude(c) - magnitude(lead) + 2) // k for k, c in enumerate(rest, 1) if c)
 
 
-def _variations(coefficients: list[fmpq]) -> int:
+def _variations(coefficients: Sequence[fmpq]) -> int:
     return sum(a != b for a, b in itertools.pairwise(c > 0 for c in coefficients if c))

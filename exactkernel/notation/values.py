@@ -56,7 +56,7 @@ def _number(value: Any, stored: bool) -> Number:
         case sympy.Rational():
             return as_fmpq(value)
         case sympy.Basic():
-            return _from_text(sympy_formula(value))
+            return deferred(value) if _plainly_real(value) else _from_text(sympy_formula(value))
         case float() | np.floating():
             return _from_float(value, stored)
         case numbers.Rational():
@@ -68,6 +68,15 @@ def _number(value: Any, stored: bool) -> Number:
         case Stored(data):
             return _number(data, True)
     raise InputError(f"{value!r:.60} is not a real number")
+
+
+def _plainly_real(expr: sympy.Basic) -> bool:
+    """Whether it is built by + and × from rationals and roots of small positive integers."""
+    if expr.is_Pow:
+        return bool(
+            expr.base.is_Integer and 0 < expr.base.p < 2**64 and expr.exp.is_Rational and expr.exp.q < 64
+        )
+    return bool(expr.is_Rational or ((expr.is_Add or expr.is_Mul) and all(map(_plainly_real, expr.args))))
 
 
 def _from_text(text: str) -> Number:

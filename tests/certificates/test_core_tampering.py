@@ -37,6 +37,7 @@ from exactkernel.certificates.validity import (
     Witness,
     ZeroDifference,
 )
+from exactkernel.exact.roots import Polynomial
 from exactkernel.kernels.subjects import ListedMatrix
 from exactkernel.notation.values import read_rows, read_vector
 
@@ -62,7 +63,7 @@ def block(pivots, factor, congruence=None, bits=64):
 
 
 def root(count, low, high, polynomial, index=0):
-    return Eigenvalue(count, fmpq(low), fmpq(high), polynomial and vec(polynomial), index)
+    return Eigenvalue(count, fmpq(low), fmpq(high), polynomial and Polynomial(vec(polynomial)), index)
 
 
 def spectrum(matrix, *eigenvalues):
