@@ -186,10 +186,10 @@ def summands(expr: sympy.Expr, longest: int = LONGEST_EXACT) -> list[Tex]:
     else:
         pieces = [_term(term, longest) for term in terms[:MOST_SHOWN]]
         pieces.append(Tex(f"… ({len(terms)} terms)", r"\dots"))
-    return [pieces[0], *map(_signed, pieces[1:])]
+    return [pieces[0], *map(signed, pieces[1:])]
 
 
-def _signed(term: Tex) -> Tex:
+def signed(term: Tex) -> Tex:
     if term.text.startswith("−") and term.latex.startswith("-"):
         return Tex(" − " + term.text[1:], " - " + term.latex[1:].lstrip())
     return Tex(" + " + term.text, " + " + term.latex)

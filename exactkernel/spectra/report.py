@@ -1,4 +1,4 @@
-"""The report on a Gram matrix."""
+"""The report on a Gram matrix. Worked examples share its pieces, whose directives take K as defined."""
 
 from __future__ import annotations
 
@@ -10,15 +10,17 @@ from flint import ctx
 from exactkernel.certificates.psd import DefiniteBlock, NegativeDirection, UnequalPair, form_value
 from exactkernel.certificates.spectrum import Eigenvalue
 from exactkernel.certificates.validity import SumOfSquares, ValidKernel
-from exactkernel.display.blocks import Block, Conclusion, Equation, Heading, Paragraph, Table, Tex, same
+from exactkernel.display.blocks import Block, Conclusion, Directive, Heading, Paragraph, Table, Tex
 from exactkernel.display.result import with_values
-from exactkernel.display.values import MOST_SHOWN, decimal, shown
+from exactkernel.display.templates import literal, say, show
+from exactkernel.display.values import MOST_SHOWN, decimal, indexed, shown
 from exactkernel.exact import arrays
+from exactkernel.exact.arrays import Array
 from exactkernel.exact.balls import between
 from exactkernel.kernels.evaluation import Pairs
 from exactkernel.kernels.subjects import KernelMatrix, Subject
 from exactkernel.matrices.psd import BY_HAND
-from exactkernel.validity.explain import FORM, explain_squares, feature_map
+from exactkernel.validity.explain import explain_squares, feature_map
 
 if TYPE_CHECKING:
     from exactkernel.spectra.gram import Gram
@@ -28,55 +30,54 @@ def gram_report(gram: Gram) -> Iterator[Block]:
     matrix = gram.subject
     yield Heading(f"The {matrix.size}×{matrix.size} matrix")
     yield from show_matrix(matrix, gram.psd.evidence)
+    yield Heading("Rank")
     yield from rank_report(gram)
     yield from spectrum_report(gram)
     yield Heading("Is it positive semidefinite?")
     yield from psd_report(gram)
 
 
+def visible_entries(matrix: Subject) -> Array:
+    """A block that is displayed just as the whole matrix would be, so that a large one is never built."""
+    size = matrix.size
+    indices = range(size) if size <= MOST_SHOWN else [*range(MOST_SHOWN - 1), size - 2, size - 1]
+    return matrix.block(indices, indices)
+
+
 def show_matrix(matrix: Subject, evidence: object = None) -> Iterator[Block]:
     """With Φ as well, if the evidence of validity gives a short feature map."""
-    if matrix.size > MOST_SHOWN:
-        yield Paragraph("Its top left corner is")
-        yield Equation(matrix.block(range(BY_HAND), range(BY_HAND)))
-    elif (
-        isinstance(matrix, KernelMatrix)
+    if (
+        matrix.size <= MOST_SHOWN
+        and isinstance(matrix, KernelMatrix)
         and isinstance(evidence, ValidKernel)
         and isinstance(evidence.proof, SumOfSquares)
         and 0 < len(evidence.proof.squares) <= BY_HAND
     ):
         pairs = Pairs(matrix.points, matrix.points[:1], {})
         rows = arrays.matrix([pairs(f)[:, 0] for f in feature_map(matrix.kernel, evidence.proof)]).T
-        yield Equation(
-            Tex("Φ = ", r"\Phi = "),
-            rows,
-            Tex(",   K = ΦΦᵀ = ", r",\quad K = \Phi\Phi^\top = "),
-            matrix.entries,
-        )
+        yield show(r"\Phi = @,\quad K = \Phi\Phi^\top = @", rows, matrix.entries)
     else:
-        yield Equation(same("K = "), matrix.entries)
+        yield show("K = @", visible_entries(matrix))
 
 
 def rank_report(gram: Gram) -> Iterator[Block]:
-    yield Heading("Rank")
     if not gram.rank_verdict.proved:
         yield Conclusion("undecided", f"The rank is undecided: {gram.rank_verdict.reason}.")
         return
     size, nullity = gram.subject.size, gram.subject.size - gram.rank
-    if not nullity:
-        small = size <= (MOST_SHOWN if gram.subject.is_rational else BY_HAND // 2 + 1)
-        yield Paragraph(
-            f"The rank is {size}, so K is invertible",
-            *(("; its determinant is ", gram.determinant) if small else ()),
-            ".",
-        )
+    rank = r"Elimination gives $\operatorname{rank}(K) = @$"
+    if not nullity and size <= (MOST_SHOWN if gram.subject.is_rational else BY_HAND // 2 + 1):
+        determinant = arrays.determinant(gram.subject.entries)
+        yield say(rank + r", so $K$ is invertible, with $\det(K) = @$.", size, determinant)
+    elif not nullity:
+        yield say(rank + ", so $K$ is invertible.", size)
     elif size > MOST_SHOWN:
-        yield Paragraph(
-            f"The rank is {gram.rank}, so the null space has dimension {nullity} and the determinant is 0."
-        )
+        yield say(rank + f", so $K$ is singular, with a null space of dimension {nullity}.", gram.rank)
     else:
-        yield Paragraph(f"The rank is {gram.rank}, so the determinant is 0. The null space is spanned by")
-        yield from map(Equation, gram.null_vectors)
+        yield say(rank + ", so $K$ is singular. Its null space is spanned by", gram.rank)
+        for i, vector in enumerate(gram.null_vectors, 1):
+            yield Directive(f"v_{i} := {literal(vector)}", f"K v_{i} = {literal(arrays.zeros(size))}")
+            yield show("@ = @", indexed("v", i), vector)
 
 
 def _eigenvalue_cells(eigenvalue: Eigenvalue) -> list[Any]:
@@ -108,13 +109,18 @@ def spectrum_report(gram: Gram) -> Iterator[Block]:
         yield Paragraph("Inertia: {} positive, {} negative, {} zero.".format(*inertia))
     if gram.show_eigenvectors:
         yield Heading("Eigenvectors")
-        if (spaces := gram.known("eigenspaces")) is None:
-            yield Paragraph("Not found: they need eigenvalues in closed form.")
-        for value, basis in zip(gram.exact_eigenvalues, spaces or (), strict=False):
-            yield from (
-                Equation(Tex("λ = ", r"\lambda = "), value, Tex(":  ", r":\quad "), v)
-                for v in basis[:MOST_SHOWN]
-            )
+        yield from eigenvector_report(gram)
+
+
+def eigenvector_report(gram: Gram) -> Iterator[Block]:
+    if (spaces := gram.known("eigenspaces")) is None:
+        yield Paragraph("Not found: they need eigenvalues in closed form.")
+        return
+    pairs = [(value, v) for value, basis in zip(gram.exact_eigenvalues, spaces, strict=True) for v in basis]
+    for i, (value, vector) in enumerate(pairs[: 2 * MOST_SHOWN], 1):
+        name, eigenvalue = indexed("u", i), indexed("mu", i)
+        yield Directive(f"u_{i} := {literal(vector)}", f"mu_{i} := {literal(value)}")
+        yield show(r"@ = @,\quad @ = @,\quad K@ = @@", eigenvalue, value, name, vector, name, eigenvalue, name)
 
 
 def psd_report(gram: Gram) -> Iterator[Block]:
@@ -133,25 +139,20 @@ def psd_report(gram: Gram) -> Iterator[Block]:
         and matrix.size <= (BY_HAND if matrix.is_rational else 3)
         and (found := gram.known("factorised"))
     ):
-        yield Paragraph(
-            Tex("K = LDLᵀ", r"K = LDL^\top"),
-            " with no negative entry in D, so ",
-            FORM,
-            " is a sum of squares:",
-        )
-        diagonal = arrays.identity(len(found.weights)) * found.weights
-        yield (
-            Equation(same("L = "), found.rows.T, Tex(",   D = ", r",\quad D = "), diagonal)
-            if len(diagonal)
-            else Equation(same("K = 0"))
-        )
+        if len(found.weights):
+            lower, diagonal = found.rows.T, arrays.identity(len(found.weights)) * found.weights
+            yield Directive(f"L := {literal(lower)}", f"D := {literal(diagonal)}")
+            yield say(r"$K = LDL^\top$ with no negative entry in $D$, so $a^\top K a$ is a sum of squares:")
+            yield show(r"L = @,\quad D = @", lower, diagonal)
+        else:
+            yield say("Every entry of $K$ is zero.")
     elif isinstance(evidence, DefiniteBlock):
         size = len(evidence.pivots)
-        yield Paragraph(
-            "K is" if size == matrix.size else f"A principal block of size {size} has the whole rank, and is",
-            " congruent to ",
-            Tex("LLᵀ + R", r"LL^\top + R"),
-            " for an integer matrix L and a diagonally dominant R. The certificate holds L.",
+        whole = size == matrix.size
+        yield say(
+            ("$K$ is" if whole else f"A principal block of size {size} has the whole rank, and is")
+            + r" congruent to $LL^\top + R$ for an integer matrix $L$ and a diagonally dominant $R$."
+            " The certificate holds $L$."
         )
     elif gram.psd.proved:
         yield Paragraph(f"The proof rests on {'; '.join(gram.psd.rests_on) or 'an exact factorisation'}.")
@@ -168,21 +169,15 @@ def refutation(matrix: Subject, evidence: UnequalPair | NegativeDirection) -> It
     if isinstance(evidence, UnequalPair):
         i, j = evidence.row, evidence.column
         block = matrix.block([i, j], [i, j])
-        yield Paragraph(
-            f"K is not symmetric{values}: entry ({i + 1},{j + 1}) is ",
-            block[0, 1],
-            f" but entry ({j + 1},{i + 1}) is ",
-            block[1, 0],
-            ".",
-        )
+        first, second = entry_name("K", i, j), entry_name("K", j, i)
+        yield say("$K$ is not symmetric@: $@ = @$ but $@ = @$.", values, first, block[0, 1], second, block[1, 0])
         return
-    yield Paragraph(f"The form is negative in this direction{values}:")
-    yield Equation(
-        same("a = "),
-        evidence.vector,
-        Tex(",   ", r",\quad "),
-        FORM,
-        same(" = "),
-        form_value(matrix, evidence.vector),
-        same(" < 0"),
-    )
+    yield Directive(f"a := {literal(evidence.vector)}")
+    yield say("The quadratic form is negative in this direction@:", values)
+    yield show(r"a = @,\quad a^\top K a = @ < 0", evidence.vector, form_value(matrix, evidence.vector))
+
+
+def entry_name(letter: str, row: int, column: int) -> Tex:
+    """K₁,₂ for the entry (0, 1)."""
+    first, second = indexed(letter, row + 1), indexed("", column + 1)
+    return Tex(f"{first.text},{second.text}", f"{letter}_{{{row + 1},{column + 1}}}")

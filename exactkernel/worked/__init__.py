@@ -1,0 +1,1 @@
+"""Worked examples, their figures, and exercises."""
