@@ -2,6 +2,8 @@
 
 import base64
 import html
+import itertools
+import re
 from collections.abc import Iterable, Sequence
 from xml.etree import ElementTree
 
@@ -52,16 +54,36 @@ def escaped(text: str) -> str:
     return html.escape(printable(text))
 
 
+def _convertible(latex: str) -> str:
+    """The converter misreads sized delimiters, and stretches a matrix's brackets to the whole line."""
+    latex = re.sub(r"\\[bB]igg?([lr])\b", lambda match: r"\left" if match[1] == "l" else r"\right", latex)
+    return re.sub(r"\\end\{[pbv]matrix\}", r"\g<0>}", re.sub(r"\\begin\{[pbv]matrix\}", r"{\g<0>", latex))
+
+
+def _space_like_tex(row: ElementTree.Element) -> None:
+    """Browsers put the space of a binary operator around signs, brackets and the names of functions."""
+    for before, element in itertools.pairwise([None, *row]):
+        assert element is not None
+        text = element.text or ""
+        is_sign = text == "−" and (before is None or (before.text or " ") in "([=,<>≤≥≠⟨")
+        if text in ("⪰", "⊙"):
+            element.tag = "mo"
+        elif element.tag == "mo" and (is_sign or text.isalpha() or text in ("(", ")", "/", "‖", "…")):
+            element.attrib |= {"lspace": "0.17em" if text.isalpha() else "0", "rspace": "0"}
+
+
 def mathml(latex: str, block: bool = False) -> str:
     """Safe on anyone's LaTeX. What cannot be converted is shown as it was typed."""
     try:
-        root = convert_to_element(latex, display="block" if block else "inline")
+        root = convert_to_element(_convertible(latex), display="block" if block else "inline")
     except Exception:  # the converter's errors share no base class
         return f"<code>{escaped(latex)}</code>"
     for element in root.iter():
         # The converter keeps character references as text, and its own serialiser lets markup through.
         element.text = element.text and html.unescape(element.text)
         element.attrib = {name: value for name, value in element.attrib.items() if name in _LAYOUT}
+    for row in root.iter("mrow"):
+        _space_like_tex(row)
     return ElementTree.tostring(root, encoding="unicode", short_empty_elements=False)
 
 

@@ -88,7 +88,7 @@ def _block(block: Block) -> str:
             return "\n".join("% exactkernel: " + statement for statement in block.statements)
         case Picture(caption, _, link):
             name = link if link and re.fullmatch(r"[\w./-]+", link, re.ASCII) else r"\jobname.png"
-            graphic = rf"\includegraphics[width=\linewidth,height=9cm,keepaspectratio]{{{name}}}"
+            graphic = rf"\includegraphics[width=\linewidth,height=12cm,keepaspectratio]{{{name}}}"
             return (
                 "% The figure appears if its file lies beside this one.\n"
                 rf"\IfFileExists{{{name}}}{{\begin{{center}}\begin{{minipage}}{{\linewidth}}\centering"

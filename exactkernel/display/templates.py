@@ -19,6 +19,7 @@ _WORDS = (
     GREEK
     | {"sum": "Σ", "prod": "Π", "ge": "≥", "le": "≤", "ne": "≠", "succeq": "⪰", "odot": "⊙", "dots": "…"}
     | {"quad": " ", "top": "T", "pm": "±", "cdot": "·", "sqrt": "√", "det": "det", "max": "max"}
+    | {"langle": "⟨", "rangle": "⟩"}
 )
 _SCRIPTS = {
     "_": str.maketrans("0123456789ijn", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₙ"),
@@ -31,11 +32,13 @@ def tex(latex: str) -> Tex:
     """With its Unicode form, for the small part of LaTeX that our templates use."""
     text = latex.replace(r"\tfrac12", "½").replace(r"\|", "‖").replace(r"\,", "").replace(r"\mathbf", "")
     text = re.sub(r"\\frac\{([^{}]*)\}\{([^{}]*)\}", r"\1/\2", text)
+    text = re.sub(r"\\sqrt\{([^{}]*)\}", r"√(\1)", text)
     text = re.sub(r"\\([A-Za-z]+)", lambda match: _WORDS.get(match[1], ""), text)
     text = re.sub(
         r"([_^])(\{[^{}]*\}|.)", lambda match: match[2].replace(",", "").translate(_SCRIPTS[match[1]]), text
     )
-    return Tex(re.sub("[{}]", "", text).replace("-", "−"), latex)
+    text = re.sub(r"(?<=\w)(?<![ΣΠ].)(?<![ΣΠ]..) (?=\w)", "", re.sub("[{}]", "", text))  # between factors
+    return Tex(text.replace("-", "−"), latex)
 
 
 def _filled(template: str, values: Iterator[Part], is_math: bool) -> Iterator[Part]:

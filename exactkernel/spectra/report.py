@@ -120,7 +120,9 @@ def eigenvector_report(gram: Gram) -> Iterator[Block]:
     for i, (value, vector) in enumerate(pairs[: 2 * MOST_SHOWN], 1):
         name, eigenvalue = indexed("u", i), indexed("mu", i)
         yield Directive(f"u_{i} := {literal(vector)}", f"mu_{i} := {literal(value)}")
-        yield show(r"@ = @,\quad @ = @,\quad K@ = @@", eigenvalue, value, name, vector, name, eigenvalue, name)
+        yield show(
+            r"@ = @,\quad @ = @,\quad K@ = @@", eigenvalue, value, name, vector, name, eigenvalue, name
+        )
 
 
 def psd_report(gram: Gram) -> Iterator[Block]:
@@ -170,7 +172,9 @@ def refutation(matrix: Subject, evidence: UnequalPair | NegativeDirection) -> It
         i, j = evidence.row, evidence.column
         block = matrix.block([i, j], [i, j])
         first, second = entry_name("K", i, j), entry_name("K", j, i)
-        yield say("$K$ is not symmetric@: $@ = @$ but $@ = @$.", values, first, block[0, 1], second, block[1, 0])
+        yield say(
+            "$K$ is not symmetric@: $@ = @$ but $@ = @$.", values, first, block[0, 1], second, block[1, 0]
+        )
         return
     yield Directive(f"a := {literal(evidence.vector)}")
     yield say("The quadratic form is negative in this direction@:", values)

@@ -35,7 +35,11 @@ _LARGEST_SPECTRUM = 40  # of a matrix that is only a step on the way to a model
 def squares_of(gram: Gram) -> SumOfSquares | None:
     """The proof by features, if that is how K was shown to be positive semidefinite."""
     evidence = gram.psd.evidence
-    return evidence.proof if isinstance(evidence, ValidKernel) and isinstance(evidence.proof, SumOfSquares) else None
+    return (
+        evidence.proof
+        if isinstance(evidence, ValidKernel) and isinstance(evidence.proof, SumOfSquares)
+        else None
+    )
 
 
 def features_of(gram: Gram) -> list[sympy.Expr]:
@@ -51,7 +55,9 @@ def entries_steps(gram: Gram) -> Iterator[Block]:
     if proof and features:
         yield Heading("Feature map")
         yield from squares_steps(matrix.kernel, proof, matrix.size)
-        yield Directive(f"Phi := [{', '.join(f'phi(p_{i + 1})' for i in range(matrix.size))}]" + "^T" * (matrix.size == 1))
+        yield Directive(
+            f"Phi := [{', '.join(f'phi(p_{i + 1})' for i in range(matrix.size))}]" + "^T" * (matrix.size == 1)
+        )
     yield Heading("Gram matrix")
     displays = list(show_matrix(matrix, gram.psd.evidence))
     rows = r" Row $i$ of $\Phi$ is $\phi(p_i)^\top$." if features else ""
@@ -109,7 +115,9 @@ def spectrum_steps(gram: Gram, name: str = "K") -> Iterator[Block]:
 def definiteness_steps(gram: Gram) -> Iterator[Block]:
     evidence = gram.psd.evidence
     if features_of(gram):
-        yield Conclusion("proved", *prose(r"The feature map shows that $K \succeq 0$: it is positive semidefinite."))
+        yield Conclusion(
+            "proved", *prose(r"The feature map shows that $K \succeq 0$: it is positive semidefinite.")
+        )
         return
     if isinstance(evidence, NegativeDirection | UnequalPair) and evidence.parameters:
         yield from matrix_directives(gram.subject.with_values(evidence.parameters))

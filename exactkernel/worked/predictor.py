@@ -70,7 +70,7 @@ def prediction_steps(prediction: Prediction, coefficient: str, classify: bool) -
     yield Heading("A prediction")
     yield define(z=point(prediction.point))
     yield say(
-        "At the new input $z = @$ we need only its kernel values with the training points, and no feature vector.",
+        "At the new input $z = @$ we need no feature vector, only its kernel values.",
         point(prediction.point),
     )
     rows = []

@@ -1,0 +1,120 @@
+"""What all figures share. Shape, fill and hatching carry each distinction, and colour only repeats it."""
+
+import io
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+import matplotlib
+import numpy as np
+import sympy
+from flint import arb, ctx, fmpq
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from exactkernel.display.terminal import printable
+from exactkernel.display.values import indexed, shown
+from exactkernel.errors import InputError
+from exactkernel.exact import arrays
+from exactkernel.exact.arrays import Array
+from exactkernel.exact.normal import deferred
+from exactkernel.exact.real import Real, accurate_ball
+
+Floats: TypeAlias = NDArray[np.float64]
+
+# From Okabe and Ito's palette for colour-blind readers; the blue is dark and the orange light.
+BLUE, ORANGE, GREY = "#0072b2", "#e69f00", "#777777"
+PALE_BLUE, PALE_ORANGE = "#c9def0", "#fff7e6"
+MOST_LABELLED = 12
+STYLE: dict[Any, Any] = {
+    "font.family": "DejaVu Sans",
+    "font.size": 10,
+    "axes.titlesize": 11,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "hatch.linewidth": 0.5,
+    "text.parse_math": False,  # a $ in a label is a dollar
+    "text.usetex": False,
+    "svg.hashsalt": "exactkernel",
+    "pdf.fonttype": 42,
+}
+_NO_DATES: dict[str, dict[str, Any]] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+_LARGEST = 1e100
+
+
+class Drawing(Figure):
+    """A figure with a caption. The same result always gives the same file."""
+
+    caption = ""
+
+    def file(self, suffix: str) -> bytes:
+        if suffix not in _NO_DATES:
+            raise InputError(f"a figure's name must end in one of {', '.join(_NO_DATES)}")
+        stream = io.BytesIO()
+        with matplotlib.rc_context(STYLE):
+            self.savefig(stream, format=suffix[1:], dpi=120, metadata=_NO_DATES[suffix])
+        return stream.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self.file(".png")
+
+
+def _float(value: Any) -> float:
+    value = deferred(value) if isinstance(value, sympy.Expr) else value
+    with ctx.workprec(64):
+        return float(accurate_ball(value, 53) if isinstance(value, Real) else arb(value))
+
+
+def floats(values: Any) -> Floats:
+    given = values if isinstance(values, np.ndarray) else arrays.vector(values)
+    result = np.array([_float(value) for value in given.flat]).reshape(given.shape)
+    if (np.abs(result) > _LARGEST).any():
+        raise InputError("its numbers are too large to draw")
+    return result
+
+
+def rationals(values: Floats) -> Array:
+    return arrays.vector(fmpq(*value.as_integer_ratio()) for value in values.ravel().tolist()).reshape(
+        values.shape
+    )
+
+
+def label(value: Any, longest: int = 12) -> str:
+    return shown(value, longest, 4).text
+
+
+def names(letter: str, rows: Iterable[int]) -> list[str]:
+    return [indexed(letter, i + 1).text for i in rows]
+
+
+def short(text: str) -> str:
+    """A user's word, as a legend can hold it. Matplotlib would hide one that starts with an underscore."""
+    text = printable(text).replace("\n", " ")
+    return f"“{text if len(text) <= 24 else text[:23] + '…'}”"
+
+
+def padded(values: Floats, share: float = 0.25) -> tuple[float, float]:
+    low, high = float(values.min()), float(values.max())
+    room = share * (high - low) or max(1.0, abs(high) * 1e-3)
+    return low - room, high + room
+
+
+def name_points(axes: Axes, places: Floats, texts: Sequence[str]) -> None:
+    """Points that coincide share one label."""
+    if len(places) > MOST_LABELLED:
+        return
+    scale = np.ptp(places, axis=0).max() or 1.0
+    groups: dict[tuple[float, ...], list[int]] = {}
+    for i, place in enumerate(places):
+        groups.setdefault(tuple(np.round(place / scale, 4)), []).append(i)
+    for group in groups.values():
+        axes.annotate(
+            ", ".join(texts[i] for i in group),
+            tuple(places[group[0]]),
+            xytext=(8, 8),
+            textcoords="offset points",
+            bbox={"boxstyle": "round,pad=0.1", "facecolor": "white", "edgecolor": "none", "alpha": 0.7},
+            zorder=6,
+        )
