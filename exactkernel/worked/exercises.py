@@ -86,7 +86,9 @@ class Exercises(Result):
 
 def _whole(value: Any, name: str, allowed: range) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__") or int(value) not in allowed:
-        raise InputError(f"the {name} must be a whole number from {allowed[0]} to {allowed[-1]}, not {value!r:.40}")
+        raise InputError(
+            f"the {name} must be a whole number from {allowed[0]} to {allowed[-1]}, not {value!r:.40}"
+        )
     return int(value)
 
 
@@ -100,7 +102,9 @@ def _request(topic: Topic, size: Any, kernel: Any, on: str | None, lesson: str |
             raise InputError("a domain goes with a kernel; give that too")
         return Request(size, None, lesson)
     chosen = as_kernel(kernel, on)
-    dimension = chosen.domain.dimension or (size if topic is TOPICS["features"] else max(2, chosen.components))
+    dimension = chosen.domain.dimension or (
+        size if topic is TOPICS["features"] else max(2, chosen.components)
+    )
     return Request(size, chosen.for_points(dimension), lesson)
 
 
@@ -132,6 +136,10 @@ def exercise(
         if problem is not None and problem.key not in found:
             found[problem.key], misses = problem, 0
         elif misses > _PATIENCE.get(name, _USUAL_PATIENCE):
-            tally = f"only {len(found)} distinct problems with tidy numbers were" if found else "no tidy problem was"
+            tally = (
+                f"only {len(found)} distinct problems with tidy numbers were"
+                if found
+                else "no tidy problem was"
+            )
             raise InputError(f"{tally} found; change the {'count, ' * bool(found)}size, kernel or lesson")
     return Exercises(name, seed, list(found.values()))

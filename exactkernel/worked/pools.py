@@ -48,7 +48,7 @@ class Pool:
         self._weights = [1 / (1 + max(map(abs, p))) ** dimension for p in self._whole]
 
     def sample(self, generator: random.Random, size: int) -> list[int]:
-        """Distinct points, small ones more often. Half the samples are symmetric, which keeps numbers tidy."""
+        """Distinct points, small ones more often. Half the samples are symmetric, for tidy numbers."""
         if size >= len(self.points):
             raise InputError(f"{self.kernel.domain} has only {len(self.points)} small whole points")
         dimension = self.points.shape[1]
@@ -83,7 +83,9 @@ def is_tidy(values: Iterable[Any]) -> bool:
     if not arrays.is_rational(numbers):
         return False
     numerators, denominator = arrays.to_flint(numbers[None, :]).numer_denom()
-    return denominator <= LARGEST_DENOMINATOR and all(abs(n) <= LARGEST_NUMERATOR for n in numerators.entries())
+    return denominator <= LARGEST_DENOMINATOR and all(
+        abs(n) <= LARGEST_NUMERATOR for n in numerators.entries()
+    )
 
 
 def looks_tidy(floats: Any, largest_denominator: int = LARGEST_DENOMINATOR) -> bool:

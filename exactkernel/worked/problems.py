@@ -12,11 +12,10 @@ from flint import fmpq
 
 from exactkernel.certificates.svm import CommonPoint, SVMProblem
 from exactkernel.certificates.validity import Witness
-from exactkernel.display.blocks import Block, Directive, Heading, Row
+from exactkernel.display.blocks import Block, Heading, Row
 from exactkernel.display.result import Result
 from exactkernel.display.templates import say, show
 from exactkernel.errors import InputError
-from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.exact.printing import sympy_text
 from exactkernel.kernels.kernel import Kernel, as_kernel
@@ -61,10 +60,13 @@ class Problem:
     question: list[Block]
     result: Result
     closing: Sequence[Block] = ()
+    by_kernel: bool = False  # whether it takes another kernel to make another problem
 
     @property
     def key(self) -> Hashable:
         """Neither the order of the points nor another new input makes a problem distinct."""
+        if self.by_kernel:
+            return sympy.expand(as_kernel(self.givens["kernel"], self.givens["on"]).expr)
         rows = itertools.zip_longest(*(map(str, self.givens.get(name, ())) for name in ("points", "labels")))
         return self.givens["kernel"], frozenset(rows), self.givens.get("C")
 
@@ -92,7 +94,9 @@ def features_problem(generator: random.Random, request: Request) -> Problem | No
     if not is_tidy([matrix.entries[0, 1]]) or not all(map(any, matrix.points)):
         return None
     images = result.values(matrix.points)
-    task = say(r"Find a feature map $\phi$ for it. Then confirm the kernel's value at these two points from it.")
+    task = say(
+        r"Find a feature map $\phi$ for it. Then confirm the kernel's value at these two points from it."
+    )
     closing = [
         Heading("At the two points"),
         point_directive(matrix.points),
@@ -100,12 +104,16 @@ def features_problem(generator: random.Random, request: Request) -> Problem | No
         show(r"\phi(p_1)^\top\phi(p_2) = k(p_1,p_2) = @", matrix.entries[0, 1]),
     ]
     givens = _givens(kernel, points=matrix.points)
-    return Problem(givens, [*the_kernel(kernel), *the_points(matrix.points), task], result, closing)
+    return Problem(
+        givens, [*the_kernel(kernel), *the_points(matrix.points), task], result, closing, not request.kernel
+    )
 
 
 def validity_problem(generator: random.Random, request: Request) -> Problem | None:
     if request.kernel:
-        raise InputError("here the kernel is the question, so it cannot be chosen; use prove for one of yours")
+        raise InputError(
+            "here the kernel is the question, so it cannot be chosen; use prove for one of yours"
+        )
     wanted = request.lesson or generator.choice(("valid", "invalid"))
     values = (-3, -2, -1, 1, 2, 3, 4, 5) if wanted == "invalid" else (-2, -1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5)
     kernel = _filled(generator, generator.choice(_CANDIDATES[request.size]), values, request.size)
@@ -118,8 +126,10 @@ def validity_problem(generator: random.Random, request: Request) -> Problem | No
         whole = is_tidy([*witness.a, *witness.points.flat]) and len(witness.a) <= 3
         if not whole or not is_tidy(KernelMatrix(kernel, witness.points).entries.flat):
             return None
-    task = say("Is it a valid kernel? Prove that it is, or give points whose Gram matrix shows that it is not.")
-    return Problem(_givens(kernel), [*the_kernel(kernel, "The candidate"), task], result)
+    task = say(
+        "Is it a valid kernel? Prove that it is, or give points whose Gram matrix shows that it is not."
+    )
+    return Problem(_givens(kernel), [*the_kernel(kernel, "The candidate"), task], result, by_kernel=True)
 
 
 def gram_problem(generator: random.Random, request: Request) -> Problem | None:
@@ -128,8 +138,14 @@ def gram_problem(generator: random.Random, request: Request) -> Problem | None:
     block = pool.block(rows)
     guess = np.linalg.eigvalsh(block)
     singular, negative = np.abs(guess).min() < 1e-7, guess[0] < -1e-7
-    fits = {"singular": singular, "invertible": not singular, "not-psd": negative}.get(request.lesson or "", True)
-    is_trivial = not np.triu(block, 1).any() or np.count_nonzero(np.abs(guess) > 1e-7) < min(2, request.size - 1)
+    fits = {"singular": singular, "invertible": not singular, "not-psd": negative}.get(
+        request.lesson or "", True
+    )
+    is_trivial = (
+        not np.triu(block, 1).any()
+        or not block.any(axis=0).all()
+        or np.count_nonzero(np.abs(guess) > 1e-7) < min(2, request.size - 1)
+    )
     if not fits or is_trivial or np.abs(guess).max() > LARGEST_NUMERATOR or not looks_tidy(guess, 4):
         return None
     result = gram(pool.kernel, pool.points[rows])
@@ -150,7 +166,12 @@ def dual_problem(generator: random.Random, request: Request) -> Problem | None:
         targets //= np.gcd.reduce(targets) or 1
     guess, _, rank, _ = np.linalg.lstsq(block, targets, 1e-10)
     unique = {"unique": True, "non-unique": False}.get(request.lesson or "", rank == request.size)
-    small = np.abs(block).max() <= 100 and np.abs(targets).max() <= 20 and len(set(targets)) > 1
+    small = (
+        np.abs(block).max() <= 100
+        and np.abs(targets).max() <= 20
+        and len(set(targets)) > 1
+        and block.any(axis=0).all()
+    )
     if not small or unique != (rank == request.size) or not looks_tidy(guess):
         return None
     new = pool.other(generator, rows)
@@ -166,7 +187,9 @@ def dual_problem(generator: random.Random, request: Request) -> Problem | None:
         point(new),
     )
     question = [*the_data(result.subject, result.given, "targets"), task]
-    return Problem(_givens(pool.kernel, points=pool.points[rows], labels=result.given, at=new), question, result)
+    return Problem(
+        _givens(pool.kernel, points=pool.points[rows], labels=result.given, at=new), question, result
+    )
 
 
 def _linear(fit: SVM) -> SVM:
@@ -186,11 +209,17 @@ def _is_tidy_fit(fit: SVM) -> bool:
     if not fit.verdict.proved or fit.exact_margin is None:
         return False
     optimum = fit.optimum
-    groups = [*optimum.alpha, optimum.bias_low, optimum.bias_high], [optimum.objective], fit.functional_margins
+    groups = (
+        [*optimum.alpha, optimum.bias_low, optimum.bias_high],
+        [optimum.objective],
+        fit.functional_margins,
+    )
     return all(map(is_tidy, groups))
 
 
-def _padded(generator: random.Random, pool: Pool, rows: list[int], fit: SVM, size: int) -> list[tuple[int, int]]:
+def _padded(
+    generator: random.Random, pool: Pool, rows: list[int], fit: SVM, size: int
+) -> list[tuple[int, int]]:
     """Each row with its label, and further points from outside the margin, up to this size."""
     labelled = list(zip(rows, map(int, fit.problem.labels), strict=True))
     scores = pool.gram[:, rows] @ fit.predictor.coefficients.astype(float) + float(fit.predictor.bias)
@@ -201,7 +230,9 @@ def _padded(generator: random.Random, pool: Pool, rows: list[int], fit: SVM, siz
 
 def svm_problem(generator: random.Random, request: Request) -> Problem | None:
     lesson = request.lesson
-    pool = request.pool(generator, _QUADRATIC if lesson == "not-linearly-separable" else _LINEAR * 4 + _QUADRATIC)
+    pool = request.pool(
+        generator, _QUADRATIC if lesson == "not-linearly-separable" else _LINEAR * 4 + _QUADRATIC
+    )
     rows = pool.sample(generator, min(request.size, generator.randint(_CORE - 1, _CORE)))
     labels = [1, -1, *generator.choices((1, -1), k=len(rows) - 2)]
     generator.shuffle(labels)
@@ -223,7 +254,9 @@ def svm_problem(generator: random.Random, request: Request) -> Problem | None:
         return None
     question = [*the_data(fit.subject, fit.problem.labels), *_svm_task(fit.problem, new, lesson)]
     closing = _no_line(_linear(fit)) if lesson == "not-linearly-separable" else ()
-    return Problem(_givens(pool.kernel, points=pool.points[rows], labels=labels, C=cost, at=new), question, fit, closing)
+    return Problem(
+        _givens(pool.kernel, points=pool.points[rows], labels=labels, C=cost, at=new), question, fit, closing
+    )
 
 
 def _svm_task(problem: SVMProblem, new: Array, lesson: str | None) -> list[Block]:

@@ -179,7 +179,10 @@ def _of_svm(fit: SVM) -> list[Panel]:
         nothing = Predictor(fit.subject, arrays.zeros(fit.subject.size))
         scene = Scene(nothing, fit.problem.labels, classes=fit.classes, overlap=fit.verdict.evidence.weights)
         lifted = partial(lift_panel, scene=scene, features=features_of(fit.gram))
-        overlap: Panel = lifted, "the classes in feature space, where a weighted mean of each is the same point"
+        overlap: Panel = (
+            lifted,
+            "the classes in feature space, where a weighted mean of each is the same point",
+        )
         return [overlap] * can_lift(scene) + [_entries(fit.subject)]
     if not fit.verdict.proved:
         return _of_matrix(fit.gram)
