@@ -66,7 +66,7 @@ class Problem:
     def key(self) -> Hashable:
         """Neither the order of the points nor another new input makes a problem distinct."""
         if self.by_kernel:
-            return sympy.expand(as_kernel(self.givens["kernel"], self.givens["on"]).expr)
+            return str(sympy.expand(as_kernel(self.givens["kernel"], self.givens["on"]).expr))
         rows = itertools.zip_longest(*(map(str, self.givens.get(name, ())) for name in ("points", "labels")))
         return self.givens["kernel"], frozenset(rows), self.givens.get("C")
 
@@ -97,7 +97,7 @@ def features_problem(generator: random.Random, request: Request) -> Problem | No
     task = say(
         r"Find a feature map $\phi$ for it. Then confirm the kernel's value at these two points from it."
     )
-    closing = [
+    closing: list[Block] = [
         Heading("At the two points"),
         point_directive(matrix.points),
         show(r"\phi(p_1) = @,\quad \phi(p_2) = @", Row(images[0]), Row(images[1])),
@@ -178,8 +178,8 @@ def dual_problem(generator: random.Random, request: Request) -> Problem | None:
     result = dual(pool.kernel, pool.points[rows], targets.tolist(), at=new)
     if result.outcome != "proved" or not result.prediction.exact:
         return None
-    answers = result.predictor.coefficients, result.prediction.column, [result.prediction.exact]
-    if not all(map(is_tidy, answers)):
+    answers: Any = result.predictor.coefficients, result.prediction.column, [result.prediction.exact]
+    if not all(is_tidy(group) for group in answers):
         return None
     task = say(
         r"Find the coefficients $\beta$ of least norm for which $\sum_i \beta_i k(p_i,z)$ meets every target."
@@ -209,7 +209,7 @@ def _is_tidy_fit(fit: SVM) -> bool:
     if not fit.verdict.proved or fit.exact_margin is None:
         return False
     optimum = fit.optimum
-    groups = (
+    groups: Any = (
         [*optimum.alpha, optimum.bias_low, optimum.bias_high],
         [optimum.objective],
         fit.functional_margins,

@@ -10,6 +10,7 @@ import sympy
 from flint import arb, ctx, fmpq
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.gridspec import SubplotSpec
 from numpy.typing import NDArray
 
 from exactkernel.display.terminal import printable
@@ -30,6 +31,7 @@ STYLE: dict[Any, Any] = {
     "font.family": "DejaVu Sans",
     "font.size": 10,
     "axes.titlesize": 11,
+    "axes.titley": 1.0,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -42,12 +44,37 @@ STYLE: dict[Any, Any] = {
 }
 _NO_DATES: dict[str, dict[str, Any]] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 _LARGEST = 1e100
+_GAPS = (1.0, 1.15)  # inches between panels, across and up
 
 
 class Drawing(Figure):
     """A figure with a caption. The same result always gives the same file."""
 
     caption = ""
+
+    def panels(self, rows: int, columns: int) -> list[SubplotSpec]:
+        """Sets the size, and gives the place of each panel. Automatic layout would double the time."""
+        self.set_size_inches(min(4.5 * columns, 11.5), (4.3 - 0.6 * (columns > 2)) * rows)
+        across, up = self.get_size_inches() / (columns, rows) - _GAPS
+        self._fit_margins(0)
+        grid = self.add_gridspec(rows, columns, wspace=_GAPS[0] / across, hspace=_GAPS[1] / up)
+        return [grid[i] for i in range(rows * columns)]
+
+    def _fit_margins(self, legend_height: float) -> None:
+        width, height = self.get_size_inches()
+        self.subplots_adjust(0.8 / width, (0.55 + legend_height) / height, 1 - 0.2 / width, 1 - 0.6 / height)
+
+    def add_legend(self) -> None:
+        """One for all panels, in a strip that is added below them."""
+        listed = (zip(*axes.get_legend_handles_labels(), strict=True) for axes in self.axes)
+        entries = {text: handle for pairs in listed for handle, text in pairs}
+        if entries:
+            width, height = self.get_size_inches()
+            across = max(1, int(width / (0.55 + 0.06 * max(map(len, entries)))))
+            lines = -(-len(entries) // across)
+            self.set_size_inches(width, height + 0.1 + 0.22 * lines)
+            self._fit_margins(0.1 + 0.22 * lines)
+            self.legend(entries.values(), entries, loc="lower center", ncols=-(-len(entries) // lines))
 
     def file(self, suffix: str) -> bytes:
         if suffix not in _NO_DATES:

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.ticker import AutoLocator
 
 from exactkernel.certificates.psd import NegativeDirection, form_value
 from exactkernel.certificates.svm import CommonPoint
@@ -51,15 +52,13 @@ def draw(result: Any) -> Drawing:
 
 def _assembled(panels: list[Panel]) -> Drawing:
     rows, columns = (2, 2) if len(panels) == 4 else (1, len(panels))
-    drawing = Drawing((min(4.4 * columns, 11), 4.2 * rows - 0.7 * (columns > 2)), layout="constrained")
-    for i, (panel, _) in enumerate(panels, 1):
-        panel(drawing.add_subplot(rows, columns, i))
-    shared = [axes.get_legend_handles_labels() for axes in drawing.axes if axes.get_legend() is None]
-    entries = {text: handle for handles, texts in shared for handle, text in zip(handles, texts, strict=True)}
-    if entries:
-        place: Any = "outside upper center" if rows > 1 else "outside lower center"
-        across = 6 if columns > 1 and len("".join(entries)) < 72 else 3 if columns > 1 else 2
-        drawing.legend(entries.values(), entries, loc=place, ncols=across, columnspacing=1.2)
+    drawing = Drawing()
+    for (panel, _), place in zip(panels, drawing.panels(rows, columns), strict=True):
+        panel(axes := drawing.add_subplot(place))
+        for axis in (axes.xaxis, axes.yaxis):
+            if isinstance(locator := axis.get_major_locator(), AutoLocator):
+                locator.set_params(nbins=6, steps=[1, 2, 5, 10])
+    drawing.add_legend()
     places = {1: [""], 2: ["Left", "Right"], 3: ["Left", "Middle", "Right"]}.get(
         len(panels), ["Top left", "Top right", "Bottom left", "Bottom right"]
     )
@@ -121,11 +120,12 @@ def _of_kernel(result: Validity) -> Drawing:
 
 
 def _of_features(result: Validity, features: list[Any]) -> Drawing:
-    drawing, drawn = Drawing((8.8, 4.2), layout="constrained"), features[:2] + features[2:][-1:]
-    inputs = drawing.add_subplot(1, 2, 1)
-    lifted: Any = drawing.add_subplot(1, 2, 2, projection="3d" if len(drawn) == 3 else None)
+    drawing, drawn = Drawing(), features[:2] + features[2:][-1:]
+    left, right = drawing.panels(1, 2)
+    inputs = drawing.add_subplot(left)
+    lifted: Any = drawing.add_subplot(right, projection="3d" if len(drawn) == 3 else None)
     if len(drawn) == 3:
-        lifted.set_box_aspect(None, zoom=0.85)
+        lifted.set_position(lifted.get_position().translated(-0.07, 0).expanded(1.15, 1.15))
     map_panels(inputs, lifted, result.kernel.domain, drawn)
     drawing.caption = "Left: part of the domain. Right: its image under the features on the axes."
     return drawing

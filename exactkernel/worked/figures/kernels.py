@@ -33,7 +33,9 @@ def witness_panel(axes: Axes, points: Array, a: Array) -> None:
         axes.vlines(places[:, 0], 0, weights, color=GREY)
         axes.axhline(0, color="black", linewidth=0.7)
     for rows, marker, colour in ((weights > 0, "o", BLUE), (weights < 0, "s", ORANGE)):
-        axes.scatter(*places[rows].T, 55, colour, marker=marker, edgecolors="black", zorder=4)
+        axes.scatter(
+            places[rows, 0], places[rows, 1], 55, colour, marker=marker, edgecolors="black", zorder=4
+        )
     name_points(
         axes,
         places,
@@ -59,7 +61,7 @@ def map_panels(inputs: Axes, lifted: Any, domain: Domain, features: Sequence[sym
         curves += [(np.column_stack([at * level, span]), "--", ORANGE) for at in span[::8]]
     for curve, style, colour in curves:
         flat = curve if domain.dimension == 2 else np.column_stack([curve, 0 * curve])
-        marks = {"marker": "o", "markevery": 8} if domain.dimension == 1 else {}
+        marks: dict[str, Any] = {"marker": "o", "markevery": 8} if domain.dimension == 1 else {}
         inputs.plot(*flat.T, linestyle=style, color=colour, linewidth=1.2, **marks)
         lifted.plot(
             *feature_values(features, rationals(curve)).T,

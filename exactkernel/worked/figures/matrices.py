@@ -89,7 +89,6 @@ def prediction_panel(axes: Axes, prediction: Prediction, coefficient: str) -> No
     axes.set_title(
         f"New input z = {label(point(prediction.point))}\nf(z) = {total} = {label(prediction.exact)}"
     )
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.08), ncols=2)
 
 
 def form_panel(axes: Axes, matrix: Subject, a: Array, value: Any) -> None:

@@ -134,11 +134,13 @@ def _common_point(axes: Axes, scene: Scene, places: Floats) -> None:
         common = weights @ places / 2
         for place in places[weights > 0]:
             axes.plot(*np.column_stack([place, common]), color=GREY, linewidth=1)
-        axes.scatter(*common, 90, "black", marker="X", label="a mean of each class", zorder=5)
+        axes.scatter(common[0], common[1], 90, "black", marker="X", label="a mean of each class", zorder=5)
 
 
 def _new_input(axes: Axes, place: Sequence[float] | Floats) -> None:
-    axes.scatter(*place, 170, "black", marker="*", edgecolors="white", label="new input z", zorder=5)
+    axes.scatter(
+        place[0], place[1], 170, "black", marker="*", edgecolors="white", label="new input z", zorder=5
+    )
 
 
 def input_panel(axes: Axes, scene: Scene) -> None:
