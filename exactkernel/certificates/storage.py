@@ -23,15 +23,22 @@ from exactkernel.errors import InputError
 from exactkernel.exact import arrays
 from exactkernel.exact.printing import formula_text
 from exactkernel.exact.real import Real
+from exactkernel.exact.roots import Polynomial
 from exactkernel.kernels.formula import read_expression
 from exactkernel.kernels.kernel import Kernel
+from exactkernel.kernels.subjects import Subject
 from exactkernel.notation.values import read_number
 
 FORMAT, VERSION = "exactkernel certificate", 1
+_SHARED = (Subject, Polynomial)  # large, so written once and then named by their place
 
 
 def dumps(items: Iterable[Certificate]) -> str:
-    stored = {"format": FORMAT, "version": VERSION, "certificates": [_encoded(item) for item in items]}
+    stored = {
+        "format": FORMAT,
+        "version": VERSION,
+        "certificates": _encoded(tuple(items), "certificates", {}),
+    }
     return json.dumps(stored, ensure_ascii=False) + "\n"
 
 
@@ -46,7 +53,7 @@ def loads(text: str | bytes) -> list[Certificate]:
             raise InputError(
                 f"the certificate has version {stored.get('version')}; this release reads {VERSION}"
             )
-        items = list(_decoded(stored.get("certificates"), tuple[Certificate, ...], "certificates"))
+        items = list(_decoded(stored.get("certificates"), tuple[Certificate, ...], "certificates", {}))
     except RecursionError:
         raise InputError("the certificate is nested too deeply") from None
     except InputError:
@@ -58,7 +65,7 @@ def loads(text: str | bytes) -> list[Certificate]:
     return items
 
 
-def _encoded(value: Any) -> Any:
+def _encoded(value: Any, where: str, seen: dict[int, str]) -> Any:
     match value:
         case None | bool() | int() | str():
             return value
@@ -69,11 +76,15 @@ def _encoded(value: Any) -> Any:
         case fmpq() | Real() | np.ndarray() | sympy.Expr():
             return formula_text(value)
         case tuple():
-            return [_encoded(item) for item in value]
+            return [_encoded(item, f"{where}[{i}]", seen) for i, item in enumerate(value)]
         case Mapping():
-            return {key: _encoded(item) for key, item in value.items()}
-    fields = {field.name: _encoded(getattr(value, field.name)) for field in dataclasses.fields(value)}
-    return {"kind": type(value).__name__} | fields
+            return {key: _encoded(item, f"{where}.{key}", seen) for key, item in value.items()}
+    if isinstance(value, _SHARED) and seen.setdefault(id(value), where) != where:
+        return {"same_as": seen[id(value)]}
+    names = [field.name for field in dataclasses.fields(value)]
+    return {"kind": type(value).__name__} | {
+        n: _encoded(getattr(value, n), f"{where}.{n}", seen) for n in names
+    }
 
 
 @cache
@@ -95,12 +106,12 @@ def _expect(data: Any, kind: type, where: str) -> Any:
     return data
 
 
-def _decoded(data: Any, hint: Any, where: str) -> Any:
+def _decoded(data: Any, hint: Any, where: str, seen: dict[str, Any]) -> Any:
     origin, arguments = typing.get_origin(hint) or hint, typing.get_args(hint)
     if origin in (types.UnionType, typing.Union):
         if data is None and types.NoneType in arguments:
             return None
-        return _decoded(data, Real if Real in arguments else arguments[0], where)
+        return _decoded(data, Real if Real in arguments else arguments[0], where, seen)
     if origin in (bool, int, str):
         return _expect(data, origin, where)
     if origin is tuple:
@@ -108,10 +119,10 @@ def _decoded(data: Any, hint: Any, where: str) -> Any:
         hints = arguments[:1] * len(items) if arguments[-1] is ... else arguments
         if len(hints) != len(items):
             raise InputError(f"{where} should have {len(hints)} entries")
-        return tuple(_decoded(item, hints[i], f"{where}[{i}]") for i, item in enumerate(items))
+        return tuple(_decoded(item, hints[i], f"{where}[{i}]", seen) for i, item in enumerate(items))
     if origin is Mapping:
         return {
-            key: _decoded(item, arguments[1], f"{where}.{key}")
+            key: _decoded(item, arguments[1], f"{where}.{key}", seen)
             for key, item in _expect(data, dict, where).items()
         }
     if origin in (fmpq, Real):
@@ -123,22 +134,22 @@ def _decoded(data: Any, hint: Any, where: str) -> Any:
         return read_expression(_expect(data, str, where))
     if origin is Kernel:
         formula, on, assume = (_expect(data, dict, where).get(key) for key in ("formula", "on", "assume"))
-        assume = _decoded(assume, tuple[str, ...], where + ".assume")
+        assume = _decoded(assume, tuple[str, ...], where + ".assume", seen)
         return Kernel(_expect(formula, str, where + ".formula"), _expect(on, str, where + ".on"), assume)
     if origin is fmpz_mat:
         return _integer_matrix(_array(data, where), where)
     if hint == arrays.Array:
         return _array(data, where)
-    return _instance(_expect(data, dict, where), origin, where)
+    return _instance(_expect(data, dict, where), origin, where, seen)
 
 
 def _array(data: Any, where: str) -> arrays.Array:
     if not _expect(data, list, where) or isinstance(data[0], str):
         return arrays.vector(read_number(_expect(item, str, where), where) for item in data)
-    rows = [_array(row, where) for row in data]
-    if any(row.shape != (len(rows[0]),) for row in rows):
+    if any(len(_expect(row, list, where)) != len(data[0]) for row in data):
         raise InputError(f"{where} should be a vector or a matrix")
-    return np.vstack(rows)
+    entries = (read_number(_expect(item, str, where), where) for row in data for item in row)
+    return arrays.vector(entries).reshape(len(data), len(data[0]))
 
 
 def _integer_matrix(array: arrays.Array, where: str) -> fmpz_mat:
@@ -147,7 +158,12 @@ def _integer_matrix(array: arrays.Array, where: str) -> fmpz_mat:
     return arrays.to_flint(array).numer_denom()[0]
 
 
-def _instance(data: dict[str, Any], base: Any, where: str) -> Any:
+def _instance(data: dict[str, Any], base: Any, where: str, seen: dict[str, Any]) -> Any:
+    if set(data) == {"same_as"}:
+        earlier = seen.get(_expect(data["same_as"], str, where + ".same_as"))
+        if not (isinstance(earlier, _SHARED) and isinstance(earlier, base)):
+            raise InputError(f"{where} names no earlier {base.__name__}")
+        return earlier
     kind = _kinds(base).get(_expect(data.get("kind"), str, where + ".kind"))
     names = [field.name for field in dataclasses.fields(kind)] if kind else []
     if kind is None or (kind is base and not names):
@@ -155,4 +171,5 @@ def _instance(data: dict[str, Any], base: Any, where: str) -> Any:
     if set(data) != {"kind", *names}:
         raise InputError(f"{where} should have the fields {', '.join(['kind', *names])}")
     hints = typing.get_type_hints(kind)
-    return kind(**{name: _decoded(data[name], hints[name], f"{where}.{name}") for name in names})
+    seen[where] = kind(**{name: _decoded(data[name], hints[name], f"{where}.{name}", seen) for name in names})
+    return seen[where]

@@ -1,5 +1,6 @@
 """Runs the work in a child process, since FLINT cannot be interrupted and aborts when memory runs out."""
 
+import gc
 import multiprocessing
 import signal
 import sys
@@ -44,6 +45,7 @@ def supervised(work: Callable[[], T], seconds: float | None) -> T:
 def _serve(work: Callable[[], object], sender: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    gc.set_threshold(1_000_000)  # the work makes millions of numbers and almost no cycles
     sender.send(work())
 
 

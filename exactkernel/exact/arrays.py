@@ -19,6 +19,7 @@ from exactkernel.exact.real import Number, ball, is_symbolic, unified
 from exactkernel.limits import checkpoint
 
 Array: TypeAlias = NDArray[Any]
+_SLICE = 128
 
 
 def vector(values: Iterable[Any]) -> Array:
@@ -96,6 +97,18 @@ def product(first: Array, *others: Array) -> Any:
                 result[i] = left[i] @ right
         first = result.reshape(shape)
     return first[()] if first.ndim == 0 else first
+
+
+def column_products(array: Array) -> Array:
+    """arrayᵀ·array. A tall rational array goes in slices, which keeps common denominators small."""
+    if not is_rational(array):
+        return np.asarray(product(array.T, array))
+    total = fmpq_mat(array.shape[1], array.shape[1])
+    for start in range(0, len(array), _SLICE):
+        checkpoint()
+        rows = to_flint(array[start : start + _SLICE])
+        total += rows.transpose() * rows
+    return from_flint(total)
 
 
 def echelon(array: Array) -> tuple[Array, list[int]]:

@@ -72,10 +72,12 @@ def _polynomial_text(polynomial: sympy.PurePoly) -> str:
 
 
 def _printed(value: Any, printer: type[FormulaPrinter]) -> Any:
+    if type(value) is fmpq:
+        return str(value)
     if isinstance(value, np.ndarray | list | tuple):
         return [_printed(entry, printer) for entry in value]
-    if isinstance(value, fmpq | fmpz | int):
-        return str(fmpq(value))
+    if isinstance(value, fmpz | int):
+        return str(fmpz(value))
     return printer().doprint(value.expr if isinstance(value, Real) else value)
 
 

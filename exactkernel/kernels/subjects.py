@@ -115,7 +115,7 @@ class Subject:
     def inner(self) -> Array:
         """MᵀM."""
         assert self.factors
-        return np.asarray(arrays.product(self.factors[0].T, self.factors[0]))
+        return arrays.column_products(self.factors[0])
 
     @cached_property
     def _has_positive_weights(self) -> bool:

@@ -5,13 +5,15 @@ import io
 import re
 from dataclasses import dataclass
 
+import numpy as np
+
 from exactkernel import limits
 from exactkernel.errors import InputError
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.exact.rationals import read_decimal
 from exactkernel.exact.real import Number, expression, is_symbolic
-from exactkernel.notation.values import read_number
+from exactkernel.notation.values import read_number, read_short_decimals
 from exactkernel.notation.vocabulary import GREEK
 
 _LABEL_HEADINGS = ("label", "class", "target")
@@ -64,19 +66,15 @@ def read_table(
         raise InputError(f"{name} has one column, but needs coordinates and a label")
     if delimiter != ",":
         rows = _with_decimal_points(rows, name)
-    known: dict[str, Number] = {}
-    for line, cells in rows:
-        for j in columns:
-            if cells[j] not in known:
-                known[cells[j]] = _cell(cells[j], f"{name}, line {line}, {titles[j]}", symbols)
-        if labelled and chosen is not None and cells[chosen].lower() in ("", "na", "n/a", "nan", "?"):
+    points = _numbers(rows, columns, titles, name, symbols)
+    labels = None if chosen is None else [cells[chosen] for _, cells in rows]
+    for (line, _), text in zip(rows, labels if labelled and labels else (), strict=False):
+        if text.lower() in ("", "na", "n/a", "nan", "?"):
             raise InputError(f"{name}, line {line}: the label is missing")
-    points = arrays.matrix([[known[cells[j]] for j in columns] for _, cells in rows])
     shown = [titles[j] for j in columns]
     notes.append(f"coordinates: {', '.join(shown if len(shown) <= 6 else [*shown[:3], '…', shown[-1]])}")
     if chosen is not None:
         notes.append(f"{'label' if labelled else 'left out'}: {titles[chosen]}")
-    labels = None if chosen is None else [cells[chosen] for _, cells in rows]
     return Data(points, labels, f"{name}: {len(rows)} rows; " + "; ".join(notes))
 
 
@@ -90,16 +88,16 @@ def _rows(text: str, name: str) -> tuple[str, list[Row]]:
         io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
     )
     try:
-        rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+        rows = [(reader.line_num, list(map(str.strip, cells))) for cells in reader]
     except csv.Error as error:
         raise InputError(f"{name}, line {reader.line_num}: {error}") from None
-    rows = [(line, cells) for line, cells in rows if any(cells) and not re.fullmatch("sep=.?", cells[0])]
+    rows = [(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("sep=")]
     if not rows:
         raise InputError(f"{name} is empty")
     used = max(len(cells) for _, cells in rows)
     while not any(cells[used - 1 : used] not in ([], [""]) for _, cells in rows):
         used -= 1
-    return delimiter, [(line, cells[:used]) for line, cells in rows]
+    return delimiter, [row if len(row[1]) <= used else (row[0], row[1][:used]) for row in rows]
 
 
 def _is_word(cell: str) -> bool:
@@ -179,7 +177,21 @@ def _with_decimal_points(rows: list[Row], name: str) -> list[Row]:
     ]
 
 
+def _numbers(rows: list[Row], columns: list[int], titles: list[str], name: str, symbols: bool) -> Array:
+    texts = np.array([cells for _, cells in rows], dtype=object)[:, columns]
+    if (decimals := read_short_decimals(texts)) is not None:
+        return decimals
+    known: dict[str, Number] = {}
+    for line, cells in rows:
+        for j in columns:
+            if cells[j] not in known:
+                known[cells[j]] = _cell(cells[j], f"{name}, line {line}, {titles[j]}", symbols)
+    return arrays.vector(map(known.get, texts.flat)).reshape(texts.shape)
+
+
 def _cell(cell: str, where: str, symbols: bool) -> Number:
+    if (decimal := read_decimal(cell)) is not None:
+        return decimal
     if cell.lower() in _MISSING:
         raise InputError(f"{where}: the value is missing" + (f" ({cell})" if cell else ""))
     if re.fullmatch(r"[-+−]?[0-9.]*,[0-9.,]*", cell):

@@ -1,5 +1,6 @@
 """Numbers and arrays as users give them, in Python or as text, read exactly."""
 
+import itertools
 import numbers
 import re
 from collections.abc import Iterable
@@ -127,13 +128,29 @@ def _decimals(data: Array) -> Array | None:
         if not np.abs(whole).max() < 1e12:
             return None
         if np.array_equal(whole / 10.0**places, data):
-            return np.asarray(arrays.rational_array(whole.astype(np.int64)) / 10**places)
+            numerators = map(int, whole.flat)
+            return arrays.vector(map(fmpq, numerators, itertools.repeat(fmpz(10**places)))).reshape(
+                data.shape
+            )
     return None
+
+
+def read_short_decimals(texts: Array) -> Array | None:
+    """Plain decimals, all at once. Up to 15 digits, distinct decimals are distinct floats, so it is exact."""
+    cells = texts.ravel().tolist()
+    if max(map(len, cells)) > 15 or re.search("[^-0-9.]", "".join(cells)):
+        return None
+    try:
+        return _decimals(np.fromiter(map(float, cells), float).reshape(texts.shape))
+    except ValueError:
+        return None
 
 
 def _read_array(data: Array, where: str, stored: bool) -> Array:
     limits.require_within(data.size, limits.MATRIX_ENTRIES, f"numbers in {where}")
     kinds = set(map(type, data.flat)) if data.dtype == object else {data.dtype.type}
+    if kinds == {fmpq}:
+        return data.copy()
     if data.dtype.kind in "iu" or kinds == {int}:
         return arrays.rational_array(data)
     all_floats = kinds <= {float, np.float64} and data.size and not stored
