@@ -8,7 +8,7 @@ from contextvars import ContextVar
 
 from exactkernel.errors import OutOfTime, TooLarge
 
-FORMULA_LENGTH = 1_000_000
+FORMULA_LENGTH = 200_000
 NESTING = 60
 DIGITS = 200_000
 RADICAND_DIGITS = 1_000

@@ -1,5 +1,6 @@
 """That a matrix is, or is not, symmetric positive semidefinite; and its rank."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
@@ -8,6 +9,7 @@ import numpy as np
 from flint import arb, arb_mat, ctx, fmpz_mat, nmod_mat
 
 from exactkernel.certificates.checker import Claim, Evidence, establish, require
+from exactkernel.errors import TooLarge, Undecided
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.exact.balls import MOST_BITS, ball_sign, precisions
@@ -86,17 +88,23 @@ class UnequalPair(Evidence):
 
 
 def form_value(matrix: Subject, vector: Array) -> Number | arb:
-    """aᵀKa: a narrow ball if it is large and irrational, and otherwise exact."""
+    """aᵀKa: exact if that is short or rational, and otherwise a narrow ball."""
     support = [i for i, a in enumerate(vector) if a]
     if matrix.factors and len(support) > len(matrix.factors[1]):
         return arrays.product(vector, matrix.times(vector))
-    if len(support) > 4 and not matrix.is_rational:
-        for bits in precisions(128, MOST_BITS if len(support) <= 12 else 8192):
-            with ctx.workprec(bits):
-                row = arrays.to_balls(vector[None, support])
-                if (value := (row * matrix.balls(support) * row.transpose())[0, 0]).rel_accuracy_bits() > 50:
-                    return value
-    return arrays.product(vector[support], matrix.block(support, support), vector[support])
+
+    def exact() -> Number:
+        return arrays.product(vector[support], matrix.block(support, support), vector[support])
+
+    with contextlib.suppress(TooLarge, Undecided):
+        if len(support) <= 4 or matrix.is_rational:
+            return exact()
+    for bits in precisions(128, MOST_BITS if len(support) <= 12 else 8192):
+        with ctx.workprec(bits):
+            row = arrays.to_balls(vector[None, support])
+            if (value := (row * matrix.balls(support) * row.transpose())[0, 0]).rel_accuracy_bits() > 50:
+                return value
+    return exact()
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ import numpy as np
 from flint import arb_mat, fmpq, fmpq_mat, fmpz_mat
 from numpy.typing import NDArray
 
+from exactkernel import limits
 from exactkernel.exact.krylov import characteristic_by_moments
 from exactkernel.exact.rationals import ONE, ZERO
 from exactkernel.exact.real import Number, ball, is_symbolic, unified
@@ -37,6 +38,7 @@ def rational_array(values: Any) -> Array:
 
 
 def zeros(*shape: int) -> Array:
+    limits.require_within(math.prod(shape), limits.MATRIX_ENTRIES, "entries in a matrix")
     return np.full(shape, ZERO, dtype=object)
 
 

@@ -114,6 +114,9 @@ def expand(expr: sympy.Expr, domain: Domain, reduced: bool = False) -> Expansion
     """None unless it is a polynomial. With `reduced`, the monomials are independent on the domain."""
     dimension = domain.dimension
     assert dimension is not None
+    if math.isfinite(bound := feature_bound(expr, dimension)):
+        limits.require_within(bound, limits.TERMS, "possible features")
+        limits.require_within(bound * dimension, limits.MATRIX_ENTRIES, "exponents in the features")
     families = [Family("free", name) for letter in "xz" for name in coordinates(letter, dimension)]
     inputs = field_of((family, ONE) for family in families)
     names = arrays.vector(quotient(inputs, inputs.generator(family), inputs.one) for family in families)

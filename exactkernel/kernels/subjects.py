@@ -14,7 +14,7 @@ import sympy
 from flint import arb, arb_mat, ctx
 
 from exactkernel import limits
-from exactkernel.errors import InputError, Undecided
+from exactkernel.errors import InputError, TooLarge, Undecided
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.exact.functions import conditions_in
@@ -281,7 +281,10 @@ class KernelMatrix(Subject):
         if self.factors:
             return all(map(arrays.is_rational, self.factors))
         sample = range(min(self.size, 4))
-        return arrays.is_rational(self.block(sample, sample)) and arrays.is_rational(self.entries)
+        try:
+            return arrays.is_rational(self.block(sample, sample)) and arrays.is_rational(self.entries)
+        except TooLarge:  # balls may still reach what exact values cannot
+            return False
 
     @cached_property
     def entries(self) -> Array:

@@ -7,14 +7,19 @@ import numpy as np
 from flint import arb, arb_mat, fmpz_mat
 from numpy.typing import NDArray
 
+from exactkernel import limits
+from exactkernel.errors import Undecided
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
+from exactkernel.exact.rationals import DIGITS_PER_BIT
 
 Floats = NDArray[np.floating[Any]]
 
 
 def exponent_of(ball: arb) -> int:
     """log₂ of the ball's size, to within one; 0 for zero."""
+    if not ball.is_finite():
+        raise Undecided("an entry could not be enclosed")
     mantissa, exponent = ball.abs_upper().man_exp()
     return int(exponent) + int(mantissa.bit_length())
 
@@ -28,6 +33,8 @@ def equilibrated(matrix: arb_mat) -> tuple[Floats, list[int]]:
         scale = np.ldexp(1.0, [-e for e in halves])
         floats = balls.astype(float) * scale[:, None] * scale
     else:
+        spread = 2 * max(map(abs, halves)) * DIGITS_PER_BIT if max(map(abs, halves)) < 2**60 else math.inf
+        limits.require_within(spread, limits.DIGITS, "digits in an entry of the diagonal")
         scale = arrays.vector(arb(2) ** -e for e in halves)
         floats = (balls * scale[:, None] * scale).astype(float)
     return np.clip(np.nan_to_num(floats), -1e100, 1e100).reshape(size, size), halves

@@ -25,7 +25,7 @@ from exactkernel.notation.meaning import Reader
 from exactkernel.notation.parser import parse
 
 _TRUSTED_DIGITS = {8: 12, 4: 6, 2: 3}  # by the float's size in bytes
-_FRACTION = re.compile(r"(-?[0-9]{1,10000})/([1-9][0-9]{0,10000})")
+_FRACTION = re.compile(r"(-?[0-9]+)/([1-9][0-9]*)")
 
 
 @dataclass(frozen=True)
@@ -84,6 +84,7 @@ def _from_text(text: str) -> Number:
     if (decimal := read_decimal(text)) is not None:
         return decimal
     if match := _FRACTION.fullmatch(text):
+        limits.require_within(max(map(len, match.groups())), limits.DIGITS, "digits in a number")
         return fmpq(fmpz(match[1]), fmpz(match[2]))
     return deferred(Reader(text).scalar(parse(text)))
 

@@ -12,7 +12,9 @@ def write_gallery(folder: Path) -> None:
     results = {
         "xor-dual": ek.dual("dot(x,z)^2", CORNERS, XOR, at=(1, "1/2")),
         "xor-svm": ek.svm("(1 + dot(x,z))^2", CORNERS, XOR),
-        "soft-margin": ek.svm("dot(x,z)", [(0, 0), (0, 2), (2, 2), (2, 0), (3, 1), (1, 1)], "-1,-1,1,1,1,1", C=1),
+        "soft-margin": ek.svm(
+            "dot(x,z)", [(0, 0), (0, 2), (2, 2), (2, 0), (3, 1), (1, 1)], "-1,-1,1,1,1,1", C=1
+        ),
         "counterexample": ek.prove("(x*z - 1)^2"),
     }
     for name, result in results.items():
