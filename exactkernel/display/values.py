@@ -86,15 +86,20 @@ class _Unicode(FormulaPrinter):
     def _print_Pow(self, power: sympy.Expr, rational: bool = False) -> str:
         base, exponent = power.args
         inner: str = self.parenthesize(base, precedence(power), strict=False)
+        if exponent in (sympy.S.Half, -sympy.S.Half):
+            return "1/" * bool(exponent < 0) + "√" + self._enclosed(base)
+        if exponent == -1:
+            return "1/" + inner
         if isinstance(base, sympy.exp):
             inner = f"({inner})"
-        if exponent == sympy.S.Half:
-            return "√" + (f"({inner})" if base.is_Function and inner[0] not in "(|" else inner)
-        if exponent == -sympy.S.Half or exponent == -1:
-            return "1/" + ("√" + inner if exponent != -1 else inner)
         if exponent.is_Integer:
             return inner + str(exponent).translate(_RAISED)
-        return f"{inner}^{self.parenthesize(exponent, PRECEDENCE['Pow'], strict=False)}"
+        return f"{inner}^{self._enclosed(exponent)}"
+
+    def _enclosed(self, value: sympy.Expr) -> str:
+        """Under a root or in an exponent, only a whole number or one letter needs no brackets."""
+        text = str(self._print(value))
+        return text if text.isdecimal() or len(text) == 1 else f"({text})"
 
 
 class _Latex(LatexPrinter):  # type: ignore[misc]

@@ -60,7 +60,11 @@ def test_a_huge_value_is_shown_without_being_printed():
 def test_long_equations_break_to_fit():
     terms = ek.Kernel(" + ".join(f"{1000 + i}*x1^{i}*z2" for i in range(1, 20))).expr
     wide = arrays.matrix([[fmpq(10**6 + i, 7) for i in range(12)]] * 3)
-    blocks = [Equation(same("f = "), terms), Equation(same("K = "), wide), Equation(Row(list(terms.args[:12])))]
+    blocks = [
+        Equation(same("f = "), terms),
+        Equation(same("K = "), wide),
+        Equation(Row(list(terms.args[:12]))),
+    ]
     text = terminal.render(blocks)
     assert max(map(len, text.splitlines())) <= terminal.WIDTH
     assert all(str(1000 + i) in text for i in range(1, 20))
@@ -94,7 +98,9 @@ def test_text_stays_text_in_markdown_and_html():
         assert not page.tags & {"script", "em", "math", "span"}
 
 
-@pytest.mark.parametrize("latex", [r"\text{<script>x</script>}", r"\href{javascript:a}{b}", r"\frac{<script>"])
+@pytest.mark.parametrize(
+    "latex", [r"\text{<script>x</script>}", r"\href{javascript:a}{b}", r"\frac{<script>"]
+)
 def test_an_authors_latex_brings_no_markup(latex):
     page = Page(html.mathml(latex))
     assert page.tags and "script" not in page.tags and "href" not in page.attributes

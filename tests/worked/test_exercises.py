@@ -18,7 +18,8 @@ def givens(exercises):
 def test_a_seed_fixes_the_problems_and_a_larger_count_only_adds(topic):
     few, more = (givens(ek.exercise(topic, 5, count=count)) for count in (2, 6))
     assert more[:2] == few != givens(ek.exercise(topic, 6, count=2))
-    assert len({(g["kernel"], str(sorted(g.get("points", []))), str(g.get("labels"))) for g in more}) == 6
+    rows = [sorted(zip(g.get("points", []), g.get("labels", "?" * 9), strict=False)) for g in more]
+    assert len({(g["kernel"], str(listed)) for g, listed in zip(more, rows, strict=True)}) == 6
 
 
 @pytest.mark.parametrize(
