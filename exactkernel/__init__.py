@@ -8,6 +8,9 @@ from exactkernel.display.verification import verify
 from exactkernel.errors import InputError, OutOfTime, Undecided
 from exactkernel.kernels.kernel import Kernel
 from exactkernel.models.dual import dual
+from exactkernel.models.pca import pca
+from exactkernel.models.perceptron import perceptron
+from exactkernel.models.ridge import ridge
 from exactkernel.models.svm import svm
 from exactkernel.notation.values import as_stored
 from exactkernel.spectra.gram import gram
@@ -24,7 +27,10 @@ __all__ = [
     "dual",
     "features",
     "gram",
+    "pca",
+    "perceptron",
     "prove",
+    "ridge",
     "svm",
     "verify",
 ]
@@ -32,6 +38,8 @@ __all__ = [
 _ON_FIRST_USE = {
     "check": "exactkernel.derivations.check:check",
     "exercise": "exactkernel.worked.exercises:exercise",
+    "example": "exactkernel.worked.export:example",
+    "figure": "exactkernel.worked.export:figure",
     "named": "exactkernel.kernels.named",
 }
 

@@ -94,5 +94,10 @@ class Obstruction(Evidence):
         matrix, region = claim.matrix, claim.matrix.assumptions.region
         require(self.vector.shape == claim.targets.shape == (matrix.size,), "the shapes differ")
         require_real(self.vector, region)
-        require(arrays.is_zero(matrix.transposed_times(self.vector)), "vᵀK is not zero")
+        used = [i for i, entry in enumerate(self.vector) if entry]
+        if matrix.is_square and 0 < len(used) <= 2:  # two equal rows, say, need no other entries
+            image = arrays.product(self.vector[used], matrix.block(used, range(matrix.size)))
+        else:
+            image = matrix.transposed_times(self.vector)
+        require(arrays.is_zero(image), "vᵀK is not zero")
         require(region.nonzero(arrays.product(self.vector, claim.targets)), "vᵀy may be zero")

@@ -35,13 +35,12 @@ class Face:
     def rows(self) -> Array:
         if not self.tight:
             return arrays.zeros(1, 0)
-        problem = self.optimum.problem
-        block = KernelMatrix(
-            problem.matrix.kernel, problem.matrix.points[self.tight], problem.matrix.parameters
-        )
-        return np.asarray(
-            np.vstack([block.row_space, arrays.ones(len(self.tight))]) * problem.labels[self.tight]
-        )
+        matrix, labels = self.optimum.problem.matrix, self.optimum.problem.labels[self.tight]
+        if isinstance(matrix, KernelMatrix):
+            span = KernelMatrix(matrix.kernel, matrix.points[self.tight], matrix.parameters).row_space
+        else:
+            span = matrix.block(self.tight, self.tight)
+        return np.asarray(np.vstack([span * labels, labels]))
 
     @property
     def box(self) -> tuple[Array, Array]:

@@ -8,15 +8,17 @@ import numpy as np
 import sympy
 
 from exactkernel.certificates.checker import Claim, Evidence, establish, require
+from exactkernel.certificates.enclosed import number_text
 from exactkernel.certificates.optima import Face
 from exactkernel.certificates.psd import require_symmetric
-from exactkernel.certificates.svm import Failure, IsOptimum, Multipliers, SVMProblem, number_text
+from exactkernel.certificates.svm import Failure, IsOptimum, Multipliers, SVMProblem
 from exactkernel.errors import InputError
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.exact.rationals import ONE, ZERO
 from exactkernel.exact.real import Number, is_symbolic
 from exactkernel.kernels.evaluation import Pairs
+from exactkernel.kernels.subjects import KernelMatrix
 from exactkernel.notation.vectors import coordinates
 
 
@@ -46,6 +48,8 @@ class Stated:
             cost = arrays.zeros(problem.size)
             cost[self.index] = ONE
             return cost
+        require(isinstance(problem.matrix, KernelMatrix), "a bare matrix has no features")
+        assert isinstance(problem.matrix, KernelMatrix)
         points = problem.matrix.points
         names = coordinates("x", points.shape[1])
         polynomial = self.feature.free_symbols <= set(names) and self.feature.is_polynomial(*names)
@@ -92,7 +96,7 @@ class HasOptimumWith(Claim):
         """What goes wrong when a whole α, and the other values with it, are put into the KKT conditions."""
         found = self.whole_alpha
         if found is None or found.infeasibility:
-            return found and found.infeasibility
+            return None if found is None else found.infeasibility
         for value in self.named("w"):
             entry = value.at(self.problem, found.alpha)
             if gap := value.distance(entry, entry):

@@ -5,25 +5,21 @@ from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
-from flint import fmpq_mat
+from flint import arb, fmpq_mat
 
 from exactkernel.certificates.checker import Claim, Evidence, Rejected, establish, require
+from exactkernel.certificates.enclosed import number_text
 from exactkernel.certificates.linear import vector_text
 from exactkernel.certificates.psd import IsPSD, require_symmetric
 from exactkernel.errors import InputError
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
-from exactkernel.exact.printing import decimal_text, formula_text
+from exactkernel.exact.printing import formula_text
 from exactkernel.exact.rationals import ZERO
 from exactkernel.exact.real import Number, is_symbolic
-from exactkernel.kernels.subjects import KernelMatrix
+from exactkernel.kernels.subjects import KernelMatrix, Subject
 
 _FEW_FEATURES = 64
-
-
-def number_text(value: Number) -> str:
-    text = str(formula_text(value))
-    return text if len(text) <= 60 else f"{decimal_text(value, 12)}…"
 
 
 def require_constants(values: Array, length: int) -> None:
@@ -35,13 +31,15 @@ def require_constants(values: Array, length: int) -> None:
 class SVMProblem:
     """Maximise Σα − ½αᵀQα with Qᵢⱼ = yᵢyⱼKᵢⱼ, 0 ≤ α ≤ C and yᵀα = 0. Without C the margin is hard."""
 
-    matrix: KernelMatrix
+    matrix: Subject
     labels: Array
     C: Number | None
 
     def __post_init__(self) -> None:
         if self.matrix.symbols:
             raise InputError(f"the parameter {min(map(str, self.matrix.symbols))} needs a value; write it in")
+        if not self.matrix.is_square:
+            raise InputError("a Gram matrix must be square")
         if self.labels.shape != (self.size,) or not (self.positive ^ (self.labels == -1)).all():
             raise InputError("each point needs the label +1 or −1")
         if self.positive.all() or not self.positive.any():
@@ -62,6 +60,8 @@ class SVMProblem:
     @cached_property
     def factors(self) -> tuple[Array, Array] | None:
         """K = M·A·Mᵀ, if that is cheaper than the columns of K at the support vectors."""
+        if not isinstance(self.matrix, KernelMatrix):
+            return None
         narrow = self.matrix.kernel.feature_bound <= max(_FEW_FEATURES, self.size // 8)
         return self.matrix.factors if narrow else None
 
@@ -107,7 +107,7 @@ class Failure:
 
     condition: str
     point: int | None
-    amount: Number
+    amount: Number | arb
     detail: str
 
     def __str__(self) -> str:

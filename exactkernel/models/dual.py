@@ -7,7 +7,8 @@ from typing import Any
 import sympy
 
 from exactkernel.certificates.checker import Verdict
-from exactkernel.certificates.linear import IsLeastNormSolution, Obstruction
+from exactkernel.certificates.enclosed import EnclosesSolution
+from exactkernel.certificates.linear import Obstruction
 from exactkernel.display.blocks import (
     Block,
     Conclusion,
@@ -15,37 +16,37 @@ from exactkernel.display.blocks import (
     Heading,
     Outcome,
     Paragraph,
-    Row,
     Tex,
     same,
 )
-from exactkernel.display.result import Result, introduce
+from exactkernel.display.result import introduce
 from exactkernel.display.values import MOST_SHOWN
-from exactkernel.errors import InputError, Undecided
-from exactkernel.exact import arrays
+from exactkernel.errors import InputError
 from exactkernel.exact.arrays import Array
 from exactkernel.exact.printing import sympy_text, to_sympy
-from exactkernel.exact.real import Number, expression
+from exactkernel.exact.real import Number
 from exactkernel.kernels.subjects import KernelMatrix, ListedMatrix, Subject
+from exactkernel.models.enclosures import closed_form_in_reach, json_fields, public
 from exactkernel.models.labels import Classes, read_targets, require_one_each
-from exactkernel.models.predictor import Prediction, Predictor
-from exactkernel.models.systems import least_norm
+from exactkernel.models.model import Model
+from exactkernel.models.predictor import Predictor
+from exactkernel.models.systems import enclosed_least_norm, least_norm, solution_of
 from exactkernel.notation.values import read_number, read_vector
-from exactkernel.spectra.gram import Gram, kernel_matrix
-from exactkernel.validity.features import FeatureMap
+from exactkernel.spectra.gram import kernel_matrix
 
 _BETA = Tex("β = ", r"\beta = ")
 
 
-class Dual(Result):
+class Dual(Model):
     """When no β exists, `solvable` is refuted and asking for β raises."""
 
     def __init__(
         self, matrix: KernelMatrix, source: str, given: Array, bias: Number, classes: Classes | None, at: Any
     ) -> None:
         """`source` says what is `given`: "targets", "weights" or "beta"."""
-        self.gram, self.subject = Gram(matrix), matrix
-        self.source, self.given, self._bias, self.classes, self._at = source, given, bias, classes, at
+        super().__init__(matrix, classes, at)
+        self.source, self.given, self.exact_bias = source, given, bias
+        self._at, self._bias = at, bias
         if source == "weights" and len(given) != len(self.feature_map):
             features = ", ".join(map(str, self.feature_map[:MOST_SHOWN]))
             raise InputError(
@@ -54,58 +55,50 @@ class Dual(Result):
         self.system: Subject = matrix
         if source == "weights":
             self.system = ListedMatrix(self.feature_map.values(matrix.points).T, matrix.assumptions.texts)
-        right = {"targets": given - bias, "weights": given}.get(source)
-        self.solvable: Verdict | None = None if right is None else least_norm(self.system, right)
-
-    @cached_property
-    def feature_map(self) -> FeatureMap:
-        return FeatureMap(self.subject.kernel)
+        self.solvable: Verdict | None = None
+        if source == "weights":
+            self.solvable = least_norm(self.system, given)
+        elif source == "targets":
+            solve = least_norm if closed_form_in_reach(matrix, matrix.distinct) else enclosed_least_norm
+            self.solvable = solve(matrix, given - bias)
 
     @cached_property
     def predictor(self) -> Predictor:
         if self.solvable is None:
-            return Predictor(self.subject, self.given, self._bias)
-        claim = self.solvable.certificate.claim
-        if not isinstance(claim, IsLeastNormSolution):
+            return Predictor(self.subject, self.given, self.exact_bias)
+        if self.solvable.refuted:
             raise InputError(f"there is no dual form: {self.solvable.reason}")
-        return Predictor(self.subject, claim.solution, self._bias)
+        return Predictor(self.subject, solution_of(self.solvable), self.exact_bias)
 
     @property
     def beta(self) -> sympy.ImmutableMatrix:
-        return to_sympy(self.predictor.coefficients)
+        return public(self.predictor.coefficients)
 
     @property
     def bias(self) -> sympy.Expr:
-        return to_sympy(self._bias)
+        return to_sympy(self.exact_bias)
+
+    @property
+    def _enclosed(self) -> bool:
+        return self.solvable is not None and isinstance(self.solvable.claim, EnclosesSolution)
+
+    @property
+    def nullity(self) -> int:
+        """The dimension of the null space of K."""
+        return self.subject.size - (len(self.subject.distinct) if self._enclosed else self.gram.rank)
 
     @property
     def beta_unique(self) -> bool:
-        return self.gram.rank == self.subject.size
+        return not self.nullity
+
+    @property
+    def has_short_features(self) -> bool:
+        return self.source == "weights" or super().has_short_features
 
     @property
     def null_space(self) -> list[sympy.ImmutableMatrix]:
         """Adding any combination of these to β gives all the other solutions."""
         return self.gram.null_space
-
-    @cached_property
-    def _decision(self) -> sympy.Expr:
-        return self.predictor.closed_form + expression(self._bias)
-
-    @property
-    def decision(self) -> sympy.Expr:
-        """f(z) in z1, z2, …, with b."""
-        return to_sympy(self._decision)
-
-    @cached_property
-    def _weights(self) -> Array:
-        return arrays.vector(
-            arrays.product(self.predictor.coefficients, self.feature_map.values(self.subject.points))
-        )
-
-    @property
-    def weights(self) -> sympy.ImmutableMatrix:
-        """w = Φᵀβ, for the features that `ek.features` lists."""
-        return to_sympy(self._weights)
 
     @property
     def outside(self) -> sympy.ImmutableMatrix | None:
@@ -113,53 +106,22 @@ class Dual(Result):
         evidence = self.solvable.evidence if self.solvable is not None else None
         return to_sympy(evidence.vector) if isinstance(evidence, Obstruction) else None
 
-    def at(self, z: Any) -> Prediction:
-        return self.predictor.at(z)
-
-    @cached_property
-    def prediction(self) -> Prediction:
-        if self._at is None:
-            raise InputError("give the new point, as in ek.dual(…, at=(1, 2)), or call .at(z)")
-        return self.at(self._at)
-
-    @property
-    def kernel_values(self) -> sympy.ImmutableMatrix:
-        return self.prediction.kernel_values
-
-    @property
-    def value(self) -> sympy.Expr:
-        return self.prediction.value
-
     @property
     def verdicts(self) -> list[Verdict]:
         solved = [] if self.solvable is None else [self.solvable]
-        return [*solved, self.gram.rank_verdict]
+        return solved if self._enclosed or self.outcome == "refuted" else [*solved, self.gram.rank_verdict]
 
     @property
     def outcome(self) -> Outcome:
         return "proved" if self.solvable is None else self.solvable.outcome
-
-    @property
-    def _has_short_features(self) -> bool:
-        if self.subject.kernel.feature_bound > 10 * MOST_SHOWN:
-            return self.source == "weights"
-        try:
-            return bool(self.feature_map.validity.proved and len(self.feature_map))
-        except Undecided:
-            return False
 
     def as_json(self) -> dict[str, Any]:
         fields: dict[str, Any] = dict.fromkeys(("beta", "beta_unique", "decision"))
         fields["solvable"] = self.solvable is None or self.solvable.holds
         if self.outcome != "proved":
             return fields | {"outside": self.outside and sympy_text(list(self.outside))}
-        fields["beta"], fields["decision"] = (
-            sympy_text(self.predictor.coefficients),
-            sympy_text(self._decision),
-        )
-        fields["beta_unique"] = self.beta_unique if self.gram.rank_verdict.proved else None
-        fields["weights"] = sympy_text(self._weights) if self._has_short_features else None
-        return fields | ({} if self._at is None else self.prediction.as_json())
+        fields |= json_fields({"beta": self.predictor.coefficients})
+        return fields | {"beta_unique": self.known("beta_unique")} | self.predictor_json()
 
     def report(self) -> Iterator[Block]:
         yield introduce(self.subject.kernel)
@@ -173,18 +135,18 @@ class Dual(Result):
             return
         yield from self._coefficients()
         yield Heading("Predictor")
-        yield Equation(
-            Tex("f(z) = Σ βᵢ·k(pᵢ,z) + b = ", r"f(z) = \sum_i \beta_i k(p_i,z) + b = "), self._decision
-        )
-        if self._at is not None:
+        yield from self.decision_report("Σ βᵢ·k(pᵢ,z) + b", r"\sum_i \beta_i k(p_i,z) + b")
+        if self.new_point is not None:
             yield from self.prediction.report()
 
     def _coefficients(self) -> Iterator[Block]:
         equation = {
-            "targets": Tex("Kβ + b = y", r"K\beta + b = y") if self._bias else Tex("Kβ = y", r"K\beta = y"),
+            "targets": Tex("Kβ + b = y", r"K\beta + b = y")
+            if self.exact_bias
+            else Tex("Kβ = y", r"K\beta = y"),
             "weights": Tex("Φᵀβ = w", r"\Phi^\top\beta = w"),
         }.get(self.source)
-        unique = self.gram.rank_verdict.proved and self.beta_unique
+        unique = self.known("beta_unique")
         if equation:
             yield Paragraph(
                 "The only solution of " if unique else "The least-norm solution of ", equation, " is"
@@ -192,14 +154,11 @@ class Dual(Result):
         yield Equation(_BETA, self.predictor.coefficients)
         if self.subject.symbols:
             yield Paragraph("This holds for generic values of the parameters.")
-        if self.gram.rank_verdict.proved and not unique:
-            nullity = self.subject.size - self.gram.rank
+        if nullity := self.known("nullity"):
             yield Paragraph(
                 f"Every other solution adds a vector of the null space of K, which has dimension {nullity}."
             )
-        if self._has_short_features:
-            yield Paragraph("For the features ", Row(self.feature_map.features), ", the weight vector is")
-            yield Equation(Tex("w = Φᵀβ = ", r"w = \Phi^\top\beta = "), self._weights)
+        yield from self.weights_report(Tex("w = Φᵀβ = ", r"w = \Phi^\top\beta = "))
 
     def _obstruction(self, verdict: Verdict) -> Iterator[Block]:
         if not isinstance(verdict.evidence, Obstruction):

@@ -5,8 +5,18 @@ from typing import Any
 
 import numpy as np
 import sympy
+from flint import arb
 
-from exactkernel.certificates.checker import Verdict
+from exactkernel.certificates.checker import Verdict, first_verdict
+from exactkernel.certificates.enclosed import number_text
+from exactkernel.certificates.enclosed_svm import (
+    BallOptimum,
+    EnclosesOptimum,
+    OutsideBalls,
+    StrictKKT,
+    WithinBalls,
+    certain_gap,
+)
 from exactkernel.certificates.optima import Face
 from exactkernel.certificates.stated import (
     FailedCondition,
@@ -15,14 +25,14 @@ from exactkernel.certificates.stated import (
     OutOfRange,
     Stated,
 )
-from exactkernel.certificates.svm import Failure, number_text
+from exactkernel.certificates.svm import Failure
 from exactkernel.display.blocks import Block, Conclusion
 from exactkernel.display.result import Result
 from exactkernel.errors import InputError
 from exactkernel.exact import arrays
-from exactkernel.exact.printing import sympy_text
-from exactkernel.exact.real import Number
+from exactkernel.exact.real import Number, ball
 from exactkernel.models.active_set import Linear
+from exactkernel.models.enclosures import json_fields
 from exactkernel.models.optima import Optima, lowest
 from exactkernel.notation.values import read_number, read_vector
 
@@ -46,8 +56,7 @@ class Judgement(Verdict, Result):
         failure = self.failure and {
             "condition": self.failure.condition,
             "point": None if self.failure.point is None else self.failure.point + 1,
-            "amount": sympy_text(self.failure.amount),
-        }
+        } | json_fields({"amount": self.failure.amount})
         return {"optimal": self.holds, "failure": failure, "reason": self.reason}
 
     def report(self) -> Iterator[Block]:
@@ -144,3 +153,26 @@ def _failure(value: Stated, extreme: Number, face: Face, after_others: bool) -> 
     side = "most" if extreme < value.low else "least"
     detail = f"for the optimal w and Σ αᵢyᵢ = 0, {value.symbol} is at {side} {number_text(extreme)}"
     return Failure("stationarity", i, gap, detail + ", given the values before it" * after_others)
+
+
+def judge_enclosed(claim: HasOptimumWith, optimum: EnclosesOptimum, evidence: StrictKKT) -> Judgement:
+    found, sets = optimum.in_balls(evidence.bits), (optimum.free, optimum.capped, evidence.psd, evidence.bits)
+    if claim.whole_alpha and claim.whole_alpha.infeasibility:
+        return Judgement(Verdict(claim, FailedCondition()), claim.direct_failure)
+    for value in claim.stated:
+        if (gap := certain_gap(found, value)) is not None:
+            return Judgement(Verdict(claim, OutsideBalls(*sets)), _enclosed_failure(value, gap, found))
+    reason = "the optimum is only enclosed, and the stated values neither hold nor miss the enclosures"
+    return Judgement(first_verdict(claim, [WithinBalls(*sets)], reason))
+
+
+def _enclosed_failure(value: Stated, gap: arb, found: BallOptimum) -> Failure:
+    if value.name == "b":
+        too_high = ball(value.low) > found.bias_high
+        i = found.binding[bool(too_high)]
+        detail = f"it needs b at {'most' if too_high else 'least'} {number_text(found.offsets[i])}"
+        violated = found.problem.C is None and too_high != found.problem.positive[i]
+        return Failure("primal feasibility" if violated else "complementary slackness", i, gap, detail)
+    i = value.index
+    detail = f"the optimum has {value.symbol} = {number_text(found.alpha[i])}"
+    return Failure("stationarity" if found.free[i] else "complementary slackness", i, gap, detail)

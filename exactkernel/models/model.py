@@ -32,8 +32,17 @@ class Model(Result):
 
     @property
     def decision(self) -> sympy.Expr:
-        """f(z) in z1, z2, …, without b."""
-        return to_sympy(self.predictor.closed_form)
+        """f(z) in z1, z2, …."""
+        return to_sympy(self._decision)
+
+    @cached_property
+    def _decision(self) -> sympy.Expr:
+        return self.predictor.closed_form + self.predictor.bias_expression
+
+    @property
+    def exact(self) -> bool:
+        """False when the coefficients are certified enclosures, since no closed form is within reach."""
+        return self.predictor.exact
 
     @cached_property
     def feature_map(self) -> FeatureMap:
@@ -94,7 +103,7 @@ class Model(Result):
 
     def predictor_json(self) -> dict[str, Any]:
         return {
-            "decision": sympy_text(self.predictor.closed_form),
+            "decision": sympy_text(self._decision) if self.predictor.exact else None,
             "weights": sympy_text(self.exact_weights) if self.has_short_features else None,
         } | ({} if self.new_point is None else self.prediction.as_json())
 
@@ -106,6 +115,15 @@ class Model(Result):
         if self.subject.size <= MOST_SHOWN:
             yield Heading("Gram matrix")
             yield from show_matrix(self.subject)
+
+    def decision_report(self, text: str, latex: str) -> Iterator[Block]:
+        """f(z), given as this formula."""
+        if self.predictor.exact:
+            closed_form = self.predictor.closed_form + self.predictor.bias_expression
+            yield Equation(Tex(f"f(z) = {text} = ", f"f(z) = {latex} = "), closed_form)
+        else:
+            yield Equation(Tex(f"f(z) = {text}", f"f(z) = {latex}"))
+            yield Paragraph("Its coefficients have no short closed form. The digits shown are certified.")
 
     def weights_report(self, formula: Tex) -> Iterator[Block]:
         if self.has_short_features:

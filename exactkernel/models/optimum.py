@@ -10,7 +10,7 @@ from exactkernel.certificates.svm import KKT, CommonPoint, IsOptimum, IsSeparabl
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.exact.rationals import ONE, ZERO
-from exactkernel.models.active_set import Step, minimise
+from exactkernel.models.active_set import Minimum, Step, minimise
 from exactkernel.models.guess import Guess
 
 
@@ -93,13 +93,28 @@ def _feasible_start(problem: SVMProblem, guess: Guess) -> Array:
     return alpha
 
 
-def solve(problem: SVMProblem, psd: Evidence, guess: Guess) -> Verdict:
+def pivot(problem: SVMProblem, guess: Guess) -> Minimum:
+    upper = None if problem.C is None else arrays.ones(problem.size) * problem.C
+    found = on_active_sets(problem, guess)
+    start = _feasible_start(problem, guess) if found is None or found.infeasibility else found.alpha
+    return minimise(NegatedDual(problem), start, arrays.zeros(problem.size), upper)
+
+
+def contradiction(problem: SVMProblem) -> Array | None:
+    """Weights of 1 on two copies of a point that have different labels, if there are any."""
+    for i, first in enumerate(problem.matrix.representatives):
+        if problem.positive[i] != problem.positive[first]:
+            weights = arrays.zeros(problem.size)
+            weights[[i, first]] = ONE
+            return weights
+    return None
+
+
+def exact_optimum(problem: SVMProblem, psd: Evidence, guess: Guess) -> Verdict:
     """Proved: the claim is an `IsOptimum`. Refuted: the classes are inseparable."""
     found = on_active_sets(problem, guess)
     if found is None or found.failure():
-        start = _feasible_start(problem, guess) if found is None or found.infeasibility else found.alpha
-        upper = None if problem.C is None else arrays.ones(problem.size) * problem.C
-        alpha, multipliers = minimise(NegatedDual(problem), start, arrays.zeros(problem.size), upper)
+        alpha, multipliers = pivot(problem, guess)
         if multipliers is None:
             return Verdict(IsSeparable(problem), CommonPoint(alpha * (2 / sum(alpha, ZERO))))
         found = Multipliers(problem, alpha)

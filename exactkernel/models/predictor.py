@@ -11,32 +11,53 @@ from exactkernel.display.blocks import Block, Equation, Paragraph, Table, Tex, s
 from exactkernel.errors import InputError, Undecided
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
-from exactkernel.exact.printing import sympy_text, to_sympy
+from exactkernel.exact.printing import to_sympy
 from exactkernel.exact.rationals import ZERO
-from exactkernel.exact.real import Number, expression
+from exactkernel.exact.real import expression
 from exactkernel.kernels.subjects import KernelMatrix
+from exactkernel.models.enclosures import Value, affine, is_enclosed, json_fields, products, public, signs_of
 from exactkernel.notation.values import read_point
 from exactkernel.notation.vectors import coordinates, in_coordinates
 
 _MOST_EXPANDED_FEATURES = 5000
 
 
+def _expression(value: Value) -> sympy.Expr:
+    return public(value) if is_enclosed(value) else expression(value)
+
+
 @dataclass(frozen=True, eq=False)
 class Predictor:
+    """The coefficients and the bias are exact, or balls."""
+
     matrix: KernelMatrix
     coefficients: Array
-    bias: Number = ZERO
+    bias: Value = ZERO
 
     @cached_property
     def support(self) -> list[int]:
-        return [i for i, coefficient in enumerate(self.coefficients) if coefficient]
+        return [
+            i for i, coefficient in enumerate(self.coefficients) if is_enclosed(coefficient) or coefficient
+        ]
+
+    @property
+    def exact(self) -> bool:
+        return not is_enclosed(self.coefficients) and not is_enclosed(self.bias)
+
+    @property
+    def bias_expression(self) -> sympy.Expr:
+        return _expression(self.bias)
 
     @cached_property
     def closed_form(self) -> sympy.Expr:
         """Σ βᵢ k(pᵢ, z), without b; multiplied out for a polynomial kernel."""
         kernel, points = self.matrix.kernel, self.matrix.points[self.support]
         coefficients = self.coefficients[self.support]
-        if kernel.feature_bound <= _MOST_EXPANDED_FEATURES and (expansion := kernel.expansion()):
+        if (
+            self.exact
+            and kernel.feature_bound <= _MOST_EXPANDED_FEATURES
+            and (expansion := kernel.expansion())
+        ):
             moments, result = (
                 arrays.product(coefficients, expansion.at(points)),
                 arrays.zeros(len(expansion.monomials)),
@@ -48,7 +69,9 @@ class Predictor:
         columns = (
             formula.xreplace(dict(zip(names, map(expression, point), strict=True))) for point in points
         )
-        return sympy.Add(*(expression(c) * column for c, column in zip(coefficients, columns, strict=True)))
+        if not self.exact:  # SymPy would take a term in real symbols inside the interval before it
+            columns = (to_sympy(column) for column in columns)
+        return sympy.Add(*(_expression(c) * column for c, column in zip(coefficients, columns, strict=True)))
 
     def at(self, z: Any) -> "Prediction":
         point, dimension = read_point(z, "the new point"), self.matrix.points.shape[1]
@@ -66,11 +89,14 @@ class Prediction:
     column: Array
 
     @cached_property
-    def exact(self) -> Number:
+    def exact(self) -> Value:
+        """A ball, if the predictor is enclosed."""
         support = self.predictor.support
-        return (
-            arrays.product(self.predictor.coefficients[support], self.column[support]) + self.predictor.bias
-        )
+        return affine(self.predictor.coefficients[support], self.column[support], self.predictor.bias)
+
+    @cached_property
+    def exact_terms(self) -> Array:
+        return products(self.predictor.coefficients, self.column)
 
     @property
     def kernel_values(self) -> sympy.ImmutableMatrix:
@@ -79,15 +105,15 @@ class Prediction:
     @property
     def terms(self) -> sympy.ImmutableMatrix:
         """Each βᵢ·k(pᵢ, z)."""
-        return to_sympy(self.predictor.coefficients * self.column)
+        return public(self.exact_terms)
 
     @property
     def value(self) -> sympy.Expr:
-        return to_sympy(self.exact)
+        return public(self.exact)
 
     @cached_property
     def _signs(self) -> frozenset[int]:
-        return self.predictor.matrix.assumptions.region.signs(self.exact)
+        return signs_of(self.exact, self.predictor.matrix.assumptions.region)
 
     @property
     def sign(self) -> int:
@@ -96,12 +122,8 @@ class Prediction:
         return min(self._signs)
 
     def as_json(self) -> dict[str, Any]:
-        return {
-            "kernel_values": sympy_text(self.column),
-            "terms": sympy_text(self.predictor.coefficients * self.column),
-            "value": sympy_text(self.exact),
-            "sign": self.sign if len(self._signs) == 1 else None,
-        }
+        values = {"kernel_values": self.column, "terms": self.exact_terms, "value": self.exact}
+        return json_fields(values) | {"sign": self.sign if len(self._signs) == 1 else None}
 
     def report(self, classify: bool = True) -> Iterator[Block]:
         predictor = self.predictor
@@ -119,16 +141,16 @@ class Prediction:
                 [
                     i + 1,
                     predictor.matrix.points[i],
-                    k := self.column[i],
-                    b := predictor.coefficients[i],
-                    b * k,
+                    self.column[i],
+                    predictor.coefficients[i],
+                    self.exact_terms[i],
                 ]
                 for i in rows
             ],
         )
         yield Equation(
             Tex("f(z) = Σ βᵢ·k(pᵢ,z)", r"f(z) = \sum_i \beta_i k(p_i,z)"),
-            same(" + b = " if predictor.bias else " = "),
+            same(" + b = " if is_enclosed(predictor.bias) or predictor.bias else " = "),
             self.exact,
         )
         if classify and len(self._signs) == 1:

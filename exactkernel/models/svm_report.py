@@ -10,7 +10,8 @@ import numpy as np
 from exactkernel.certificates.svm import CommonPoint, SVMProblem
 from exactkernel.display.blocks import Block, Conclusion, Equation, Heading, Paragraph, Table, Tex, same
 from exactkernel.display.values import MOST_SHOWN, abbreviated, indexed
-from exactkernel.exact.real import expression
+from exactkernel.exact.arrays import Array
+from exactkernel.kernels.subjects import KernelMatrix
 from exactkernel.spectra.report import psd_report
 
 if TYPE_CHECKING:
@@ -29,17 +30,14 @@ def svm_report(fit: SVM) -> Iterator[Block]:
         return
     yield from _problem(fit.problem)
     if isinstance(fit.verdict.evidence, CommonPoint):
-        yield from _inseparable(fit.problem, fit.verdict.evidence)
+        yield from _inseparable(fit, fit.verdict.evidence)
         return
-    yield from _multipliers(fit)
+    yield from multipliers_report(fit)
     yield from _bias(fit)
     yield from _conditions(fit)
     yield Heading("Predictor")
     yield from fit.weights_report(Tex("w = Σ αᵢyᵢφ(pᵢ) = ", r"w = \sum_i \alpha_i y_i \phi(p_i) = "))
-    yield Equation(
-        Tex("f(z) = Σ αᵢyᵢ·k(pᵢ,z) + b = ", r"f(z) = \sum_i \alpha_i y_i k(p_i,z) + b = "),
-        fit.predictor.closed_form + expression(fit.optimum.bias),
-    )
+    yield from fit.decision_report("Σ αᵢyᵢ·k(pᵢ,z) + b", r"\sum_i \alpha_i y_i k(p_i,z) + b")
     if fit.exact_margin is None:
         yield Paragraph("Here w = 0, so f is constant and there is no margin.")
     else:
@@ -70,20 +68,20 @@ def _problem(problem: SVMProblem) -> Iterator[Block]:
     )
 
 
-def weights_table(problem: SVMProblem, weights: Any) -> Table:
+def weights_table(matrix: KernelMatrix, labels: Array, weights: Array) -> Table:
     header = [same("i"), Tex("pᵢ", "p_i"), Tex("yᵢ", "y_i"), Tex("λᵢ", r"\lambda_i")]
     used = np.flatnonzero(weights).tolist()
-    return Table(header, [[i + 1, problem.matrix.points[i], problem.labels[i], weights[i]] for i in used])
+    return Table(header, [[i + 1, matrix.points[i], labels[i], weights[i]] for i in used])
 
 
-def _inseparable(problem: SVMProblem, evidence: CommonPoint) -> Iterator[Block]:
+def _inseparable(fit: SVM, evidence: CommonPoint) -> Iterator[Block]:
     yield Heading("The classes overlap")
     yield Paragraph(
         "These weights add up to 1 in each class, and ",
         Tex("Σ λᵢyᵢφ(pᵢ) = 0", r"\sum_i \lambda_i y_i \phi(p_i) = 0"),
         ". So one point of feature space lies in the convex hulls of both classes.",
     )
-    yield weights_table(problem, evidence.weights)
+    yield weights_table(fit.subject, fit.problem.labels, evidence.weights)
     yield Conclusion("refuted", "Not separable: there is no hard-margin solution. Give C for a soft margin.")
 
 
@@ -92,13 +90,13 @@ def _listed(rows: Sequence[int]) -> str:
     return f"point{'s' * (len(rows) > 1)} {numbers}" + f" ({len(rows)} in all)" * (len(rows) > MOST_SHOWN)
 
 
-def _multipliers(fit: SVM) -> Iterator[Block]:
+def multipliers_report(fit: SVM) -> Iterator[Block]:
     yield Heading("Multipliers")
     if fit.alpha_unique:
         yield Paragraph("The only optimum is")
     else:
         yield Paragraph(f"The optimal α fill a set of dimension {fit.dimension}. The one of least norm is")
-    yield Equation(ALPHA, fit.optimum.alpha)
+    yield Equation(ALPHA, fit.multipliers.alpha)
     if fit.dimension and fit.known("corners") and len(fit.corners) <= _MOST_CORNERS:
         yield Paragraph("The optima are exactly the mixtures of")
         yield from map(Equation, fit.optima.corners)
@@ -114,8 +112,11 @@ def _multipliers(fit: SVM) -> Iterator[Block]:
             yield Paragraph(f"{title}: {_listed(rows)}.")
 
 
+_multipliers = multipliers_report
+
+
 def _offset(fit: SVM, i: int, relation: Tex) -> Equation:
-    found, y, p = fit.optimum.multipliers, indexed("y", i + 1), indexed("p", i + 1)
+    found, y, p = fit.multipliers, indexed("y", i + 1), indexed("p", i + 1)
     formula = Tex(f"{y.text} − wᵀφ({p.text}) = ", rf"{y.latex} - w^\top\phi({p.latex}) = ")
     steps = (fit.problem.labels[i], Tex(" − (", " - ("), found.scores[i], same(") = "), found.offsets[i])
     return Equation(same("b"), relation, formula, *steps)
@@ -123,7 +124,7 @@ def _offset(fit: SVM, i: int, relation: Tex) -> Equation:
 
 def _bias(fit: SVM) -> Iterator[Block]:
     yield Heading("Bias")
-    optimum, found = fit.optimum, fit.optimum.multipliers
+    found = fit.multipliers
     for i in np.flatnonzero(found.support & ~found.capped)[:1].tolist():
         bounds = ("0 < ", indexed("alpha", i + 1), "" if fit.problem.C is None else " < C")
         yield Paragraph("Since ", *bounds, f", complementary slackness puts point {i + 1} on the margin:")
@@ -132,13 +133,13 @@ def _bias(fit: SVM) -> Iterator[Block]:
     yield Paragraph("Every α is 0 or C, so the KKT conditions give only inequalities. The tightest are")
     yield _offset(fit, found.binding[0], Tex(" ≥ ", r" \ge "))
     yield _offset(fit, found.binding[1], Tex(" ≤ ", r" \le "))
-    if optimum.bias_low == optimum.bias_high:
-        yield Paragraph("They meet, so ", same("b = "), optimum.bias, ".")
+    if fit.exact and fit.bias_low == fit.bias_high:
+        yield Paragraph("They meet, so ", same("b = "), fit.predictor.bias, ".")
     else:
         yield Paragraph(
             "Every b between them is optimal. What follows takes the middle, ",
             same("b = "),
-            optimum.bias,
+            fit.predictor.bias,
             ".",
         )
 
@@ -153,10 +154,10 @@ def _conditions(fit: SVM) -> Iterator[Block]:
         Tex("αᵢ", r"\alpha_i"),
         Tex("yᵢf(pᵢ)", "y_i f(p_i)"),
     ]
-    columns = [problem.matrix.points, problem.labels, fit.optimum.alpha, fit.functional_margins]
+    columns = [fit.subject.points, problem.labels, fit.multipliers.alpha, fit.functional_margins]
     if soft:
         header, columns = [*header, Tex("ξᵢ", r"\xi_i")], [*columns, fit.exact_slacks]
-    if problem.matrix.points.shape[1] > 4:
+    if fit.subject.points.shape[1] > 4:
         del header[1], columns[0]
     rows: Sequence[int] = range(problem.size)
     if problem.size > MOST_SHOWN:
@@ -170,7 +171,7 @@ def _conditions(fit: SVM) -> Iterator[Block]:
         " is ",
         fit.exact_primal,
         ", and the dual value is ",
-        fit.optimum.objective,
+        fit.multipliers.objective,
         ".",
     )
     yield Conclusion("proved", "Optimal: every KKT condition holds, and the duality gap is 0.")

@@ -1,6 +1,13 @@
 """The least-norm solution of Kβ = y, or the reason that there is none."""
 
-from exactkernel.certificates.checker import Verdict, first_verdict
+from exactkernel.certificates.checker import Rejected, Verdict, first_verdict
+from exactkernel.certificates.enclosed import (
+    BallElimination,
+    Bounds,
+    EnclosesSolution,
+    is_narrow,
+    solution_balls,
+)
 from exactkernel.certificates.linear import (
     InRowSpace,
     IsLeastNormSolution,
@@ -8,11 +15,41 @@ from exactkernel.certificates.linear import (
     Obstruction,
     OnlySolution,
 )
+from exactkernel.errors import InputError
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.kernels.subjects import Subject
 from exactkernel.matrices.pivots import minors
+from exactkernel.models.enclosures import rising_bits
 from exactkernel.spectra.routes import decide_rank
+
+
+def solution_of(verdict: Verdict) -> Array:
+    """Exact or in balls; raises if there is none."""
+    claim = verdict.certificate.claim
+    if isinstance(claim, EnclosesSolution):
+        return claim.solution.values
+    if not isinstance(claim, IsLeastNormSolution):
+        raise InputError(f"there are no coefficients: {verdict.reason}")
+    return claim.solution
+
+
+def enclosed_least_norm(matrix: Subject, targets: Array) -> Verdict:
+    """In balls if the distinct rows are independent, and otherwise exactly."""
+    if arrays.has_symbols(targets) or not targets.any():
+        return least_norm(matrix, targets)
+    for i, first in enumerate(matrix.representatives):
+        if targets[i] != targets[first]:
+            difference = arrays.zeros(matrix.size)
+            difference[[i, first]] = (half := (targets[i] - targets[first]) / 2), -half
+            return Verdict(IsSolvable(matrix, targets), Obstruction(difference))
+    for bits in rising_bits():
+        try:
+            if is_narrow(balls := solution_balls(matrix, targets, bits)):
+                return Verdict(EnclosesSolution(matrix, targets, Bounds.around(balls)), BallElimination(bits))
+        except (Rejected, ZeroDivisionError):
+            continue
+    return least_norm(matrix, targets)
 
 
 def least_norm(matrix: Subject, targets: Array) -> Verdict:
