@@ -16,7 +16,7 @@ from exactkernel.exact.real import Number, sign, vanishes
 from exactkernel.kernels.assumptions import Parameters
 from exactkernel.kernels.expansion import expand
 from exactkernel.kernels.kernel import Kernel
-from exactkernel.kernels.subjects import KernelMatrix
+from exactkernel.kernels.subjects import KernelMatrix, Subject
 from exactkernel.notation.vectors import in_coordinates, is_input, multiplied_out
 
 
@@ -127,15 +127,19 @@ class ValidKernel(Evidence):
     proof: Evidence
 
     def replay(self, claim: IsPSD) -> None:
-        matrix = claim.matrix
-        require(isinstance(matrix, KernelMatrix), "the matrix does not come from a kernel")
-        assert isinstance(matrix, KernelMatrix)
-        kernel = matrix.kernel if self.on == str(matrix.kernel.domain) else matrix.kernel.on(self.on)
-        try:
-            kernel.domain.require_points(matrix.points)
-        except InputError as error:
-            raise Rejected(str(error)) from None
-        establish(IsValid(kernel), self.proof)
+        establish(IsValid(kernel_around(claim.matrix, self.on)), self.proof)
+
+
+def kernel_around(matrix: Subject, on: str) -> Kernel:
+    """The matrix's kernel on a domain, which must hold its points."""
+    require(isinstance(matrix, KernelMatrix), "the matrix does not come from a kernel")
+    assert isinstance(matrix, KernelMatrix)
+    try:
+        kernel = matrix.kernel if on == str(matrix.kernel.domain) else matrix.kernel.on(on)
+        kernel.domain.require_points(matrix.points)
+    except InputError as error:
+        raise Rejected(str(error)) from None
+    return kernel
 
 
 def difference(claim: SameKernel) -> sympy.Expr:

@@ -130,8 +130,18 @@ FUNCTIONS: dict[str, sympy.FunctionClass] = {name: getattr(sympy, name) for name
 TWO_ARGUMENTS = frozenset(("binomial", "besselj", "besseli", "besselk", "gcd", "lcm"))
 
 
+def _refuse_huge_powers(exponent: sympy.Expr) -> None:
+    """SymPy turns exp(n·log a) into aⁿ at once, so this comes before any such power is built."""
+    for term in sympy.Add.make_args(exponent):
+        count, rest = term.as_coeff_Mul()
+        if isinstance(rest, sympy.log) and count.is_Rational:
+            limits.require_within(abs(count.p) // count.q, limits.EXPONENT, "as an exponent")
+
+
 def conditions_of(function: sympy.FunctionClass, arguments: Sequence[sympy.Expr]) -> list[Condition]:
     t = arguments[-1]
+    if function is sympy.exp:
+        _refuse_huge_powers(t)
     needs: list[tuple[Need, sympy.Expr]] = []
     match function.__name__:
         case "log" | "gamma" | "besselk":
@@ -160,6 +170,7 @@ def conditions_of(function: sympy.FunctionClass, arguments: Sequence[sympy.Expr]
 
 def conditions_of_power(base: sympy.Expr, exponent: sympy.Expr) -> list[Condition]:
     if not exponent.is_Rational:
+        _refuse_huge_powers(exponent)
         return [Condition("power", (base, exponent))]
     if exponent.is_Integer:
         return [] if exponent > 0 else [Condition("nonzero", (base,))]
@@ -187,7 +198,10 @@ def apply(function: sympy.FunctionClass, *arguments: Number) -> Number:
         return apply(sympy.sin, t) / t if t else ONE
     if function in (sympy.asin, sympy.acos, sympy.acosh) and not is_symbolic(t := arguments[0]):
         arguments = (fmpq(sign(t)) if abs(t) == ONE else t,)  # a ball around ±1 leaves the domain
-    value = function(*map(_settled, arguments))
+    settled = list(map(_settled, arguments))
+    if function is sympy.exp:
+        _refuse_huge_powers(settled[0])
+    value = function(*settled)
     return deferred(value) if value.func is function else number(value)
 
 

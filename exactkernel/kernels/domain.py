@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Literal
 
+import sympy
 from flint import fmpq
 
 from exactkernel import limits
@@ -16,14 +18,25 @@ from exactkernel.exact.normal import deferred
 from exactkernel.exact.printing import formula_text
 from exactkernel.exact.rationals import ONE, ZERO
 from exactkernel.exact.real import Number, is_symbolic, sign
-from exactkernel.exact.regions import Interval, Region
+from exactkernel.exact.regions import Chart, Interval, Region
 from exactkernel.notation import tree
 from exactkernel.notation.meaning import Reader
 from exactkernel.notation.parser import parse
-from exactkernel.notation.vectors import DISTANCE_SQUARED, DOT, X_I, X_SQUARED, Z_I, Z_SQUARED, coordinates
+from exactkernel.notation.vectors import (
+    DISTANCE_SQUARED,
+    DOT,
+    X_I,
+    X_SQUARED,
+    Z_I,
+    Z_SQUARED,
+    coordinates,
+    in_coordinates,
+)
 
 _FORMS = r"write R, R^2, R^n, [0,1]^2, (0,oo), ball(n), sphere(3), N, Z, {0,1}^3 or R^n\{0}"
 _PUNCTURE = re.compile(r"\s*(\\setminus|\\|∖|-)\s*\\?\{\s*0\s*\\?\}\s*$")
+_LENGTHS = sympy.Dummy("a", nonnegative=True), sympy.Dummy("b", nonnegative=True)
+_COSINE = sympy.Dummy("cosine", real=True)
 _LINES = {"R": Interval(), "Z": Interval(whole=True), "N": Interval(ONE, None, True, whole=True)}
 
 
@@ -90,7 +103,34 @@ class Domain:
             bounds[DISTANCE_SQUARED] = Interval(ZERO, fmpq(4), True, edge)
         elif self.interval.low is not None and self.interval.low >= 0:
             bounds[DOT] = Interval(ZERO, None, ZERO in self.interval, whole=self.interval.whole)
-        return Region(bounds | {X_SQUARED: squares, Z_SQUARED: squares})
+        bounds |= {X_SQUARED: squares, Z_SQUARED: squares}
+        return Region(bounds, charts=(self._polar_chart(squares), *self._cartesian_charts()))
+
+    def _polar_chart(self, squares: Interval) -> Chart:
+        """The two lengths and the cosine of the angle; this is the Cauchy–Schwarz inequality."""
+        lengths = Interval(ZERO, None if squares.high is None else ONE, squares.low_closed)
+        acute = self.interval.low is not None and self.interval.low >= 0
+        bounds = dict.fromkeys(_LENGTHS, lengths) | {
+            _COSINE: Interval(ZERO if acute else -ONE, ONE, True, True)
+        }
+        a, b = (sympy.S.One, sympy.S.One) if self.shape == "sphere" else _LENGTHS
+        return Chart(_polar_values(a, b), bounds)
+
+    def _cartesian_charts(self) -> list[Chart]:
+        """In a small box, the totals written out."""
+        if self.base == "R" or self.shape in ("ball", "sphere") or not self.dimension or self.dimension > 4:
+            return []
+        totals = (DOT, DISTANCE_SQUARED, X_SQUARED, Z_SQUARED)
+        names = coordinates("x", self.dimension) + coordinates("z", self.dimension)
+        return [
+            Chart({t: in_coordinates(t, self.dimension) for t in totals}, dict.fromkeys(names, self.interval))
+        ]
+
+
+@cache
+def _polar_values(a: sympy.Expr, b: sympy.Expr) -> dict[sympy.Symbol, sympy.Expr]:
+    dot = a * b * _COSINE
+    return {X_SQUARED: a**2, Z_SQUARED: b**2, DOT: dot, DISTANCE_SQUARED: a**2 + b**2 - 2 * dot}
 
 
 def point_text(point: Array) -> str:

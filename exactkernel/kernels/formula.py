@@ -123,12 +123,9 @@ def treats_inputs_as_vectors(node: Node) -> bool:
         match part:
             case tree.Call(function) if function in VECTOR_FUNCTIONS:
                 return True
-            case (
-                tree.Bracket("‖‖" | "⟨⟩")
-                | tree.Name("⊤")
-                | tree.BigOperator()
-                | tree.Script(sup=tree.Name("T"))
-            ):
+            case tree.Bracket("‖‖" | "⟨⟩") | tree.Name("⊤") | tree.Script(sup=tree.Name("T")):
+                return True
+            case tree.BigOperator() if not isinstance(part.upper, tree.Numeral):
                 return True
             case tree.Script(tree.Name("x" | "y" | "z") | tree.Prime(), sub) if sub:
                 return True

@@ -23,6 +23,8 @@ from exactkernel.kernels.domain import Domain, point_text, read_domain, real_spa
 from exactkernel.kernels.evaluation import Pairs
 from exactkernel.kernels.expansion import Expansion, expand, feature_bound
 from exactkernel.kernels.formula import InputReader, formula_tree, treats_inputs_as_vectors
+from exactkernel.kernels.from_sklearn import is_sklearn_kernel, sklearn_formula
+from exactkernel.kernels.names import refuse_unknown_name, with_names_written_out
 from exactkernel.notation import tree, writing
 from exactkernel.notation.values import read_number, read_point, sympy_formula
 from exactkernel.notation.vectors import X_I, Z_I, is_input, multiplied_out, swapped, symbols_in, totals_in
@@ -38,7 +40,7 @@ class Kernel:
     def __init__(
         self, formula: str | sympy.Expr, on: str | Domain | None = None, assume: str | Iterable[str] = ()
     ) -> None:
-        self._source = _as_text(formula)
+        self._source = with_names_written_out(_as_text(formula))
         self.tree = formula_tree(self._source)
         self.assumptions = Assumptions([assume] if isinstance(assume, str) else assume)
         self.domain_given = on is not None
@@ -53,6 +55,8 @@ class Kernel:
         self.components = self.domain.dimension if self.domain.dimension == 1 else reader.components
         names = symbols_in(sympy.Tuple(self.expr, *(o for c in self.conditions for o in c.operands)))
         self.parameters: list[sympy.Symbol] = sorted((s for s in names if not is_input(s)), key=str)
+        if not any(map(is_input, names)):
+            refuse_unknown_name([parameter.name for parameter in self.parameters])
         self._expansions: dict[bool, Expansion | None] = {}
 
     def _widest_domain(self) -> Domain:
@@ -83,6 +87,12 @@ class Kernel:
     def text(self) -> str:
         """The formula in plain notation."""
         return writing.plain(self.tree)
+
+    @property
+    def tree_in_z(self) -> tree.Node:
+        """The formula with z for its second input, however that was spelled."""
+        node: tree.Node = _in_z(self.tree, ("y",))
+        return node
 
     def on(self, domain: str | Domain) -> Kernel:
         """The same formula and assumptions on another domain."""
@@ -181,7 +191,7 @@ class Kernel:
         if len(given) > 1:
             raise InputError(f"the kernels have different domains, {self.domain} and {other.domain}")
         assume = dict.fromkeys(self.assumptions.texts + other.assumptions.texts)
-        left, right = (writing.plain(_in_z(kernel.tree, ("y",))) for kernel in (self, other))
+        left, right = (writing.plain(kernel.tree_in_z) for kernel in (self, other))
         return Kernel(template.format(left, right), next(iter(given), None), assume)
 
     def __add__(self, other: Any) -> Kernel:
@@ -227,6 +237,8 @@ def _as_text(formula: Any) -> str:
         return formula
     if isinstance(formula, sympy.Basic):
         return sympy_formula(formula)
+    if is_sklearn_kernel(formula):
+        return sklearn_formula(formula)
     return str(formula_text(read_number(formula, "the formula")))
 
 

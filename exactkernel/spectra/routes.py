@@ -2,36 +2,91 @@
 
 import itertools
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import cast
+from weakref import WeakKeyDictionary
 
 from exactkernel.certificates.checker import Evidence, Rejected, Verdict, first_verdict
 from exactkernel.certificates.psd import DefiniteBlock, HasRank, IsPSD
+from exactkernel.certificates.rules.step import Step
+from exactkernel.certificates.rules.strictness import StrictKernel
 from exactkernel.certificates.spectrum import FactoredPolynomial, HasSpectrum
 from exactkernel.certificates.validity import ValidKernel
 from exactkernel.errors import TooLarge, Undecided
+from exactkernel.exact import arrays
 from exactkernel.exact.fields import joined
 from exactkernel.exact.real import Real
+from exactkernel.kernels.kernel import Kernel
+from exactkernel.kernels.space import space_of
 from exactkernel.kernels.subjects import KernelMatrix, Subject
 from exactkernel.matrices.eigenvalues import enclosed_eigenvalues, exact_eigenvalues
 from exactkernel.matrices.pivots import minors
 from exactkernel.matrices.psd import BY_HAND, psd_guesses
-from exactkernel.validity.prove import proofs
+from exactkernel.validity.proofs import FEW_FEATURES, turn_of
+from exactkernel.validity.squares import sums_of_squares
+from exactkernel.validity.tactics.order import new_search
 
-_CHEAP_FEATURES = 300
+_SECONDS_PER_POINT = 0.002  # that the search for a proof of validity may take
+_LAST_RESORT_SECONDS = 2.0
 _LARGEST_TRANSCENDENTAL = 8  # beyond these, exact eigenvalues of irrational matrices give way to enclosures
 _LARGEST_FIELD_DEGREE = 400
 
+_searches: WeakKeyDictionary[Subject, tuple[float, tuple[str, Step] | None]] = WeakKeyDictionary()
+
 
 def decide_psd(matrix: Subject) -> Verdict:
-    guesses = itertools.chain(_by_validity(matrix), psd_guesses(matrix))
-    return first_verdict(IsPSD(matrix), guesses, "no factorisation and no negative direction was found")
+    claim, reason = IsPSD(matrix), "no factorisation and no negative direction was found"
+    guesses = itertools.chain(_by_features(matrix), _by_rules(matrix), psd_guesses(matrix))
+    verdict = first_verdict(claim, guesses, reason)
+    if verdict.undecided and (found := _proof_around(matrix, _LAST_RESORT_SECONDS)):
+        return first_verdict(claim, [ValidKernel(*found)], verdict.reason)
+    return verdict
 
 
-def _by_validity(matrix: Subject) -> Iterator[Evidence]:
-    if isinstance(matrix, KernelMatrix) and matrix.kernel.feature_bound <= max(matrix.size, _CHEAP_FEATURES):
-        try:
-            yield from (ValidKernel(str(matrix.kernel.domain), proof) for proof in proofs(matrix.kernel))
-        except (Undecided, TooLarge):
-            return
+def _by_features(matrix: Subject) -> Iterator[Evidence]:
+    if isinstance(matrix, KernelMatrix) and matrix.kernel.feature_bound <= max(matrix.size, FEW_FEATURES):
+        with suppress(Undecided, TooLarge):
+            yield from (
+                ValidKernel(str(matrix.kernel.domain), proof) for proof in sums_of_squares(matrix.kernel)
+            )
+
+
+def _by_rules(matrix: Subject) -> Iterator[ValidKernel]:
+    """A small matrix of numbers is better shown directly; a larger one earns the search more time."""
+    if matrix.size > BY_HAND or matrix.symbols:
+        seconds = min(_SECONDS_PER_POINT * max(matrix.size, 20), _LAST_RESORT_SECONDS)
+        if found := _proof_around(matrix, seconds):
+            yield ValidKernel(*found)
+
+
+def _proof_around(matrix: Subject, seconds: float) -> tuple[str, Step] | None:
+    """A domain that holds the points, and a proof that the kernel is valid there."""
+    if not isinstance(matrix, KernelMatrix):
+        return None
+    searched, found = _searches.get(matrix, (0.0, None))
+    if found is None and searched < seconds:
+        with turn_of(seconds):
+            found = next(filter(None, map(_proof_of, _kernels_around(matrix))), None)
+        _searches[matrix] = seconds, found
+    return found
+
+
+def _kernels_around(matrix: KernelMatrix) -> Iterator[Kernel]:
+    """On its own domain; then, as for min(x,z), on the part of real space in which the points lie."""
+    kernel = matrix.kernel
+    yield kernel
+    if (
+        kernel.domain.base == "R"
+        and arrays.is_rational(matrix.points)
+        and (least := matrix.points.min()) >= 0
+    ):
+        base = "[0,oo)" if least == 0 else "N" if all(t.q == 1 for t in matrix.points.flat) else "(0,oo)"
+        yield kernel.on(f"{base}^{kernel.domain.dimension}")
+
+
+def _proof_of(kernel: Kernel) -> tuple[str, Step] | None:
+    step = None if kernel.open_conditions else new_search(kernel).on(space_of(kernel)).kernel(kernel.expr)
+    return None if step is None else (str(kernel.domain), step)
 
 
 def decide_rank(matrix: Subject) -> Verdict:
@@ -42,7 +97,7 @@ def decide_rank(matrix: Subject) -> Verdict:
             try:
                 return Verdict(HasRank(matrix, rank), evidence)
             except Rejected:
-                if matrix.symbols:
+                if matrix.symbols and not isinstance(evidence, StrictKernel):
                     reason = (
                         f"it is {rank} for generic values of the parameters, and may be less for special ones"
                     )
@@ -52,6 +107,9 @@ def decide_rank(matrix: Subject) -> Verdict:
 
 
 def _rank_guesses(matrix: Subject) -> Iterator[tuple[int, Evidence]]:
+    if isinstance(matrix, KernelMatrix) and matrix.kernel.feature_bound == float("inf"):
+        for valid in _by_rules(matrix):
+            yield len(matrix.distinct), StrictKernel(valid.on, cast(Step, valid.proof))
     if matrix.is_square and not (matrix.factors or matrix.symbols or matrix.is_rational or matrix.asymmetry):
         guess = next(psd_guesses(matrix))  # balls prove a full rank without building the exact entries
         if isinstance(guess, DefiniteBlock):

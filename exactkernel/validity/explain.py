@@ -94,5 +94,5 @@ def explain_witness(kernel: Kernel, witness: Witness | AsymmetricPair) -> Iterat
         )
         return
     yield Equation(same("K = "), matrix.entries, Tex(",   a = ", r",\quad a = "), witness.a)
-    yield Paragraph("A kernel needs ", FORM, Tex(" ≥ 0", r"\ge 0"), " for every a, but")
+    yield Paragraph("For a kernel, ", FORM, " is never negative, but")
     yield Equation(FORM, same(" = "), form_value(matrix, witness.a), same(" < 0"))

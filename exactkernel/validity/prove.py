@@ -1,20 +1,29 @@
 """Is this a valid kernel?"""
 
-import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from exactkernel.certificates.checker import Evidence, Verdict, first_verdict
+from exactkernel.certificates.rules.finite_domains import AllPoints
+from exactkernel.certificates.rules.step import Step
 from exactkernel.certificates.validity import AsymmetricPair, IsValid, SumOfSquares, Witness
-from exactkernel.display.blocks import Block, Conclusion
+from exactkernel.display.blocks import Block, Conclusion, Paragraph
 from exactkernel.display.result import Result, introduce
+from exactkernel.display.values import shown
 from exactkernel.errors import OutOfTime
 from exactkernel.exact.printing import sympy_text
+from exactkernel.exact.reductions import size
 from exactkernel.kernels.kernel import Kernel, as_kernel
+from exactkernel.kernels.space import space_of
 from exactkernel.limits import time_limit
+from exactkernel.validity.argument import explain_steps
 from exactkernel.validity.explain import explain_squares, explain_witness
-from exactkernel.validity.squares import sums_of_squares
-from exactkernel.validity.witness import witnesses
+from exactkernel.validity.proofs import proofs, turn_of
+from exactkernel.validity.tactics.order import new_search
+from exactkernel.validity.undefined import refuse_if_undefined
+from exactkernel.validity.witness import describe, quick_witnesses, witnesses
+
+__all__ = ["DEFAULT_SECONDS", "Validity", "proofs", "prove"]
 
 DEFAULT_SECONDS = 10.0
 
@@ -58,6 +67,14 @@ class Validity(Verdict, Result):
     def argument(self) -> Iterator[Block]:
         if isinstance(self.evidence, SumOfSquares):
             yield from explain_squares(self.kernel, self.evidence)
+        elif isinstance(self.evidence, Step):
+            yield from explain_steps(self.evidence, space_of(self.kernel))
+        elif isinstance(self.evidence, AllPoints):
+            yield Paragraph(
+                "1. The domain is finite, and exact arithmetic shows that the Gram matrix of all its points"
+                " is positive semidefinite."
+            )
+            yield Paragraph("2. Any other Gram matrix only omits or repeats its rows and columns.")
         elif isinstance(self.evidence, Witness | AsymmetricPair):
             yield from explain_witness(self.kernel, self.evidence)
         conclusions = {
@@ -72,21 +89,54 @@ class Validity(Verdict, Result):
         yield from self.argument()
 
 
-def proofs(kernel: Kernel) -> Iterator[Evidence]:
-    """Guesses at a proof of validity; no search for witnesses, so it is quick enough for `gram` to try."""
-    return sums_of_squares(kernel)
-
-
 def prove(
     k: Any, on: str | None = None, assume: str | Iterable[str] = (), timeout: float | None = DEFAULT_SECONDS
 ) -> Validity:
     """Prove that k is positive semidefinite on its whole domain, or refute it with an exact witness."""
     kernel = as_kernel(k, on, assume)
-    claim = IsValid(kernel)
+    attempt = _Attempt(kernel)
     try:
         with time_limit(timeout):
-            guesses = itertools.chain(proofs(kernel), witnesses(kernel))
-            verdict = first_verdict(claim, guesses, "no proof and no witness was found")
-    except OutOfTime as error:
-        verdict = Verdict(claim, reason=str(error))
+            verdict = attempt.verdict()
+    except OutOfTime:
+        verdict = Verdict(IsValid(kernel), reason=f"the time limit ran out; {attempt.account()}")
     return Validity(kernel, verdict)
+
+
+class _Attempt:
+    """Proofs and witnesses take turns, the quick searches first, so that neither starves the other."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self.kernel, self.search, self.searched = kernel, new_search(kernel), list[str]()
+
+    def verdict(self) -> Verdict:
+        kernel, finished = self.kernel, set[Callable[[], Iterator[Evidence]]]()
+        turns: list[tuple[Callable[[], Iterator[Evidence]], float | None]] = [
+            (lambda: quick_witnesses(kernel), None),
+            (self._proofs, 1.5),
+            (lambda: witnesses(kernel, self.searched, costly=False), 2.0),
+            (self._proofs, 3.0),
+            (lambda: witnesses(kernel, self.searched), None),
+            (self._proofs, None),
+        ]
+        for guesses, seconds in turns:
+            if guesses not in finished:
+                with turn_of(seconds):
+                    if not (verdict := first_verdict(IsValid(kernel), guesses(), "")).undecided:
+                        return verdict
+                    finished.add(guesses)
+        return Verdict(IsValid(kernel), reason=self.account())
+
+    def _proofs(self) -> Iterator[Evidence]:
+        refuse_if_undefined(self.kernel)
+        yield from proofs(self.kernel, self.search)
+
+    def account(self) -> str:
+        """The smallest piece that was stuck, and where witnesses were looked for."""
+        kernel, stuck = self.kernel, "no rule fits the formula"
+        pieces = [goal for goal in self.search.stuck if kernel.expr.has(goal) and goal != kernel.expr]
+        if kernel.open_conditions:
+            stuck = f"{kernel.open_conditions[0].source} was not shown to be defined on the whole domain"
+        elif pieces:
+            stuck = f"no rule fits the piece {shown(min(pieces, key=size)).text}"
+        return f"{stuck}, and {describe(self.searched)}"

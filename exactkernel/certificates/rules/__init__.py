@@ -1,0 +1,1 @@
+"""The theorems that prove kernels valid: one family a file, each stated once with its side conditions."""

@@ -1,0 +1,52 @@
+"""Where an expression is defined, continuous or analytic. True is a proof; false proves nothing."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import sympy
+
+from exactkernel.exact.functions import Condition, conditions_in, conditions_of
+
+if TYPE_CHECKING:
+    from exactkernel.exact.regions import Region
+
+_JUMPING = ("sign", "floor", "ceiling", "IsZero", "Gcd", "Lcm", "factorial", "binomial")
+_CORNERED = ("Abs", "Min", "Max", "sinc", "gamma")  # or with a derivative outside the grammar
+
+
+@lru_cache(maxsize=4096)
+def needs(expr: sympy.Expr) -> frozenset[Condition]:
+    """What the expression, and each summand of a sum over coordinates in it, needs in order to be real."""
+    summands = [symbol.summand for symbol in expr.free_symbols if hasattr(symbol, "summand")]
+    return frozenset(conditions_in(expr)).union(*map(needs, summands))
+
+
+def defined(expr: sympy.Expr, region: Region) -> bool:
+    finite = not expr.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I, sympy.AccumBounds)
+    return finite and all(map(region.satisfies, needs(expr)))
+
+
+def _calls(expr: sympy.Expr, symbol: sympy.Symbol) -> list[sympy.Expr]:
+    return [call for call in expr.atoms(sympy.Function, sympy.Min, sympy.Max, sympy.Pow) if call.has(symbol)]
+
+
+def continuous(expr: sympy.Expr, symbol: sympy.Symbol) -> bool:
+    """In this symbol, on any interval on which it is defined."""
+    return not any(type(call).__name__ in _JUMPING for call in _calls(expr, symbol))
+
+
+def analytic(expr: sympy.Expr, symbol: sympy.Symbol, region: Region) -> bool:
+    """In this symbol, at every point of the region; its derivatives are then defined there too."""
+    for call in _calls(expr, symbol):
+        if call.is_Pow:
+            if not call.exp.is_Integer and not region.positive(call.base):
+                return False
+        elif type(call).__name__ in _JUMPING + _CORNERED or any(a.has(symbol) for a in call.args[:-1]):
+            return False
+        else:
+            ends = [c.operands[0] for c in conditions_of(call.func, call.args) if c.need == "nonnegative"]
+            if not all(region.positive(end) for end in ends if end.has(symbol)):
+                return False
+    return defined(expr, region)

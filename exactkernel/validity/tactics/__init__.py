@@ -1,0 +1,1 @@
+"""The search for a proof tree. Each tactic guesses steps for one kind of formula, and the checker decides."""
