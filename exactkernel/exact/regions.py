@@ -230,9 +230,9 @@ class Region:
         """From each fact of which the expression is a constant multiple."""
         found = ANY
         for fact, signs in self.facts:
-            if fact.free_symbols == expr.free_symbols and number(fact):
-                if not is_symbolic(ratio := number(expr) / number(fact)):
-                    found &= product_signs((signs, Signs((sign(ratio),))))
+            related = fact.free_symbols == expr.free_symbols and number(fact)
+            if related and not is_symbolic(ratio := number(expr) / number(fact)):
+                found &= product_signs((signs, Signs((sign(ratio),))))
         return found
 
     def _of_irreducible(self, expr: sympy.Expr) -> Signs:

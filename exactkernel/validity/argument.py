@@ -37,8 +37,8 @@ def explain_steps(proof: Step, space: Space) -> Iterator[Block]:
     argument.told(proof, space)
     if argument.has_conditional_steps:
         yield Paragraph(*prose(
-            r"Call a symmetric function conditionally positive if its matrices $G$ have $a^\top G a$ never negative"
-            " when the entries of $a$ add up to zero. Every kernel is."
+            r"Call a symmetric function conditionally positive if its matrices $G$ have $a^\top G a$"
+            " never negative when the entries of $a$ add up to zero. Every kernel is."
         ))  # fmt: skip
     yield from (Paragraph(f"{place}. ", *line) for place, line in enumerate(argument.lines, 1))
 
@@ -127,7 +127,7 @@ def _by_closure(step: Step, cited: str) -> list[Part]:
             value = Row(step.features) if step.features[1:] else step.features[0]
             return prose(f"it is {cited}, a formula on @, at the inputs mapped to $@$", step.on, value)
         case closure.Conditioned():
-            text = f"from {cited} it takes no more than the Schur complement of the point with coordinates $@$ does"
+            text = f"it is {cited}, wholly or partly conditioned on the point with coordinates $@$"
             return prose(text, step.anchor)
     return []
 
@@ -185,7 +185,7 @@ def _by_schoenberg(step: Step, cited: str) -> list[Part]:
                 f"it is the limit of the exponentials of large multiples of {cited} (Schoenberg's theorem)"
             ]
         case schoenberg.VaryingWidth():
-            start = f"with the width ψ = minus {cited}, it is ψ^(−d/2) times F of a squared distance in d dimensions"
+            start = f"with ψ = minus {cited}, it is ψ^(−d/2) times F of a squared distance in d dimensions"
             return [
                 start,
                 " over ψ, and ",
@@ -246,9 +246,7 @@ def _by_other_theorems(step: Step, cited: str) -> list[Part]:
         case arithmetic.CommonDivisors():
             weight = "von Mangoldt's function" if step.exponent is None else "Jordan's totient"
             weight = "Euler's totient" if step.exponent == 1 else weight
-            return [
-                f"it is the sum over the common divisors of {weight}, which is not negative (Möbius inversion)"
-            ]
+            return [f"it is the sum of {weight}, never negative, over the common divisors (Möbius inversion)"]
     return [f"it rests on {'; '.join(step.theorems)}", f", applied to {cited}" * bool(cited)]
 
 

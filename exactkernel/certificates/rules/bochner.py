@@ -121,7 +121,7 @@ class Wave(Step):
 
 @dataclass(frozen=True, eq=False)
 class FourierSeries(Step):
-    """F(|x − z|) on an interval of length L, for a polynomial F with no negative cosine coefficient on [0, L].
+    """F(|x − z|) on an interval of length L, for a polynomial F with cosine coefficients ≥ 0 on [0, L].
 
     With L = 1 and ω = nπ, the n-th is Σⱼ (−1)ʲ((−1)ⁿF⁽²ʲ⁺¹⁾(1) − F⁽²ʲ⁺¹⁾(0))/ω²ʲ⁺², by parts.
     """

@@ -32,7 +32,7 @@ class Squares(Step):
 
 @dataclass(frozen=True, eq=False)
 class Bilinear(Step):
-    """f(x)ᵀA f(z) with A symmetric. No eigenvalue of A is negative if det(tI + A) has no negative coefficient."""
+    """f(x)ᵀA f(z) for a symmetric A, which is PSD exactly if det(tI + A) has no negative coefficient."""
 
     theorems: ClassVar = ("a positive semidefinite matrix gives the kernel f(x)ᵀA f(z)",)
     features: tuple[sympy.Expr, ...]

@@ -83,7 +83,7 @@ class Markov(Step):
 
 @dataclass(frozen=True, eq=False)
 class MixedDerivative(Step):
-    """A symmetric g, equal to a smooth `branch` where x ≤ z, is conditionally positive if ∂²g/∂x∂z is a kernel.
+    """A symmetric g, with a smooth `branch` for x ≤ z, is conditionally positive if ∂²g/∂x∂z is a kernel.
 
     When Σaᵢ = 0, summation by parts turns aᵀGa into a double integral against that derivative. The
     derivative has a mass on the diagonal, with the density (∂/∂x − ∂/∂z) branch, which must not be negative.

@@ -92,7 +92,7 @@ def both_sides(feature: sympy.Expr, space: Space) -> tuple[sympy.Expr, sympy.Exp
 
 
 def profile_region(profile: sympy.Expr, interval: Interval, space: Space) -> Region:
-    """Check that this is a continuous function of `T` on the interval, and give the open interval's region."""
+    """Check that this is a continuous function of `T` on the interval, and give its interior's region."""
     others = profile.xreplace({T: sympy.Dummy(real=True)})
     require(not inputs_in(others) and not totals_in(profile), "a profile is a function of x1 alone")
     require(continuous(profile, T), "a profile may jump")

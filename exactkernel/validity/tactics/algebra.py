@@ -85,9 +85,8 @@ def _as_power(prover: Prover, goal: sympy.Expr, base: sympy.Expr, exponent: symp
             yield Power(goal, exponent, part)
         if region.nonnegative(-exponent) and region.positive(base) and (part := prover.conditional(-base)):
             yield Mixture(goal, T**exponent, part)
-    if not inputs_in(base) and region.positive(base):
-        if part := prover.conditional(exponent * sympy.log(base)):
-            yield Exponential(goal, part)
+    elif region.positive(base) and (part := prover.conditional(exponent * sympy.log(base))):
+        yield Exponential(goal, part)
 
 
 def by_logarithm(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
@@ -111,7 +110,8 @@ def by_coordinates(prover: Prover, goal: sympy.Expr, conditional: bool = False) 
     """A combination of sums over coordinates is one such sum."""
     pairs = [constant_factor(term) for term in terms_of(goal)]
     if all(isinstance(rest, Total) for _, rest in pairs):
-        if part := prover.prove(sympy.Add(*(weight * rest.summand for weight, rest in pairs)), conditional):
+        summand = sympy.Add(*(weight * rest.summand for weight, rest in pairs))
+        if part := prover.prove(summand, conditional):
             yield OverCoordinates(goal, part)
 
 

@@ -126,6 +126,6 @@ def by_conditioning(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
             if (section := _section(prover, rest, anchor)) is None or section == 0:
                 continue
             weight = normal(-standard(term, prover.region) / (section * swapped(section)))
-            if not inputs_in(weight):
-                if part := prover.on(prover.space.including(number(anchor))).kernel(rest):
-                    yield Conditioned(goal, anchor, weight, part)
+            wider = prover.on(prover.space.including(number(anchor)))
+            if not inputs_in(weight) and (part := wider.kernel(rest)):
+                yield Conditioned(goal, anchor, weight, part)

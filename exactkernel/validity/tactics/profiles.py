@@ -55,7 +55,7 @@ def _candidates(prover: Prover, goal: sympy.Expr) -> list[sympy.Expr]:
             varying = part - split_sum(part).constant
             found += [constant_factor(varying)[1], varying, part]
         elif part.is_Mul:
-            _, left, right, coupled = split_product(part, prover.region)
+            _, left, _, coupled = split_product(part, prover.region)
             found += [constant_factor(part)[1], part]
             found += [
                 base * swapped(base) for base in [left.as_base_exp()[0]] if not coupled and inputs_in(base)

@@ -40,7 +40,7 @@ class Search:
     thorough: bool = False
 
     def proof(self, space: Space, goal: sympy.Expr) -> Step | None:
-        """First without the costly tactics, so that none is spent on a false goal that a direct proof avoids."""
+        """First without the costly tactics, which are slow to fail on a false goal."""
         for self.thorough in (False, True):
             self.stuck.clear()
             for prover in self.provers.values():

@@ -94,12 +94,12 @@ def profile_of(expr: sympy.Expr, inner: sympy.Expr, nonnegative: bool = False) -
             return None
         if part.args and None not in (arguments := list(map(replaced, part.args))):
             return part.func(*arguments)
-        if part.is_Add or part.is_Mul or part.is_Pow:
-            if (polynomial := _polynomial_in(part, inner, value)) is not None:
-                return polynomial
-        if is_even(part) and nonnegative:
+        arithmetic = part.is_Add or part.is_Mul or part.is_Pow
+        if arithmetic and (polynomial := _polynomial_in(part, inner, value)) is not None:
+            return polynomial
+        if is_even(part):
             squared = _polynomial_in(part.args[-1] ** 2, inner, value)
-            return None if squared is None else part.func(*part.args[:-1], _root(squared))
+            return None if squared is None else _of_root(part, squared)
         return by_groups(part) if part.is_Add or part.is_Mul else None
 
     def by_groups(part: sympy.Expr) -> sympy.Expr | None:
@@ -113,8 +113,9 @@ def profile_of(expr: sympy.Expr, inner: sympy.Expr, nonnegative: bool = False) -
     return None if profile is None else profile.xreplace({value: symbol("x1")})
 
 
-def _root(square: sympy.Expr) -> sympy.Expr:
-    return sympy.Mul(*map(sympy.sqrt, sympy.Mul.make_args(square)))
+def _of_root(call: sympy.Expr, square: sympy.Expr) -> sympy.Expr:
+    root = sympy.sqrt(square)
+    return root if isinstance(call, sympy.Abs) else call.func(*call.args[:-1], root)
 
 
 def _polynomial_in(expr: sympy.Expr, inner: sympy.Expr, value: sympy.Symbol) -> sympy.Expr | None:

@@ -21,7 +21,7 @@ from exactkernel.certificates.rules.schoenberg import Coincidence
 from exactkernel.certificates.rules.step import Step
 from exactkernel.exact.functions import Gcd, IsZero
 from exactkernel.exact.rationals import ONE, ZERO
-from exactkernel.exact.reductions import size
+from exactkernel.exact.reductions import size, switches
 from exactkernel.exact.regions import Interval
 from exactkernel.exact.rewriting import powers, product, standard
 from exactkernel.kernels.domain import read_domain
@@ -90,9 +90,9 @@ def by_mixed_derivative(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
         or prover.space.domain.interval.interior.empty
     ):
         return
-    if branch.atoms(sympy.Function, sympy.Min, sympy.Max) - branch.atoms(sympy.log):
-        if not goal.has(sympy.Abs, sympy.Min, sympy.Max) or branch.has(sympy.Abs, sympy.Min, sympy.Max):
-            return
+    elementary = branch.atoms(sympy.Function) <= branch.atoms(sympy.log)
+    if switches(branch) or not (elementary or switches(goal)):
+        return
     inside = prover.on(prover.space.on_box(prover.space.domain.interval.interior))
     derivative = normal(branch.diff(X, Z))
     if size(derivative) <= size(normal(branch)) + 2 and inside.space.defined(derivative):
