@@ -9,21 +9,23 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from flint import arb
 
 from exactkernel.display.blocks import Equation, Paragraph, Part, Row, Tex
 from exactkernel.display.values import joined, shown
 from exactkernel.exact.printing import formula_text
 from exactkernel.notation.vocabulary import GREEK
 
+_ENCLOSED_DIGITS = 60
 _WORDS = (
     GREEK
     | {"sum": "Σ", "prod": "Π", "ge": "≥", "le": "≤", "ne": "≠", "succeq": "⪰", "odot": "⊙", "dots": "…"}
     | {"quad": " ", "top": "T", "pm": "±", "cdot": "·", "sqrt": "√", "det": "det", "max": "max"}
-    | {"langle": "⟨", "rangle": "⟩"}
+    | {"langle": "⟨", "rangle": "⟩", "approx": "≈"}
 )
 _SCRIPTS = {
     "_": str.maketrans("0123456789ijn", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₙ"),
-    "^": str.maketrans("0123456789T", "⁰¹²³⁴⁵⁶⁷⁸⁹ᵀ"),
+    "^": str.maketrans("0123456789T-", "⁰¹²³⁴⁵⁶⁷⁸⁹ᵀ⁻"),
 }
 
 
@@ -68,10 +70,12 @@ def formula(template: str, *values: Part) -> Tex:
 
 
 def literal(value: Any) -> str:
-    """An exact value in full, as a directive states it."""
+    """A value as a directive states it: in full if it is exact, and for a ball its middle."""
     if isinstance(value, Row) or (isinstance(value, np.ndarray) and value.ndim == 1):
         return f"({', '.join(map(literal, value.values if isinstance(value, Row) else value))})"
     if isinstance(value, np.ndarray):
         rows = [f"[{', '.join(map(literal, row))}]" for row in value]
         return f"[{', '.join(rows)}]" if len(rows) > 1 else rows[0] + "^T"
+    if isinstance(value, arb):
+        return str(value.mid().str(_ENCLOSED_DIGITS, radius=False))
     return str(formula_text(value)).replace("**", "^")

@@ -129,6 +129,9 @@ def _unicode(expr: sympy.Expr) -> str:
 
 def decimal(value: Any, digits: int = SHOWN_DIGITS) -> Tex:
     """Certified leading digits, cut off as the dots after them say."""
+    if isinstance(value, arb) and value.contains(0) and value.abs_upper() < fmpq(1, 10**digits):
+        zeros = "0." + "0" * digits
+        return Tex("0", "0") if value.is_zero() else Tex(zeros + "…", zeros + r"\ldots")
     mantissa, _, exponent = decimal_text(value, digits + 12).partition("e")
     # The last guard digits may be out by one, which must not turn 0.5 into 0.4999….
     cut = Context(digits, ROUND_DOWN).plus(Context(digits + 8).create_decimal(mantissa))

@@ -3,19 +3,27 @@
 from collections.abc import Iterator
 
 from exactkernel.certificates.linear import Obstruction
-from exactkernel.display.blocks import Block, Conclusion, Heading
+from exactkernel.display.blocks import Block, Conclusion, Directive, Heading, Paragraph
 from exactkernel.display.templates import prose, say, show
 from exactkernel.exact import arrays
+from exactkernel.exact.arrays import Array
 from exactkernel.models.dual import Dual
-from exactkernel.worked.givens import define, set_up
+from exactkernel.models.enclosures import is_enclosed
+from exactkernel.worked.givens import define, ones_directive, set_up
 from exactkernel.worked.matrix import training_steps
-from exactkernel.worked.predictor import closed_form_steps, prediction_steps, predictor_directive
+from exactkernel.worked.predictor import (
+    ENCLOSED,
+    closed_form_steps,
+    nearly_zero,
+    prediction_steps,
+    predictor_directive,
+)
 
 _COEFFICIENT = r"\beta_i"
 
 
 def dual_steps(fit: Dual) -> Iterator[Block]:
-    targets, bias = fit.given if fit.source == "targets" else None, fit._bias
+    targets, bias = fit.given if fit.source == "targets" else None, fit.exact_bias
     yield Heading("A predictor in dual form", 0)
     yield from set_up(fit.subject, targets, "targets", fit.classes)
     if bias:
@@ -30,39 +38,48 @@ def dual_steps(fit: Dual) -> Iterator[Block]:
     if fit.solvable is not None and not fit.solvable.proved:
         yield from _obstruction(fit)
         return
-    yield define(beta=fit.predictor.coefficients)
-    yield predictor_directive(_COEFFICIENT, fit.subject.size, with_bias=bool(bias))
     yield from _coefficients(fit)
+    yield predictor_directive(_COEFFICIENT, fit.subject.size, with_bias=bool(bias))
     yield from closed_form_steps(fit.gram, fit.predictor, _COEFFICIENT, with_bias=bool(bias))
-    if fit._at is not None:
+    if fit.new_point is not None:
         yield from prediction_steps(
             fit.prediction, _COEFFICIENT, classify=targets is None or is_labels(targets)
         )
 
 
-def is_labels(targets: arrays.Array) -> bool:
+def is_labels(targets: Array) -> bool:
     return arrays.is_rational(targets) and all(abs(target) == 1 for target in targets)
 
 
+def solution_steps(name: str, values: Array, residual: str, sentence: Paragraph) -> Iterator[Block]:
+    """The solution of an equation that the sentence states; a rounded one is bound only after it."""
+    if is_enclosed(values):
+        yield from (ENCLOSED, sentence, define(**{name: values}), Directive(nearly_zero(residual)))
+    else:
+        yield from (define(**{name: values}), sentence)
+    yield show(rf"\{name} = @", values)
+
+
 def _coefficients(fit: Dual) -> Iterator[Block]:
+    goal = r"y - b\mathbf{1}" if fit.exact_bias else "y"
     need = {
-        "targets": "To meet every target, the coefficients must solve "
-        + (r"$(K\beta)_i + b = y_i$." if fit._bias else r"$K\beta = y$."),
+        "targets": rf"To meet every target, the coefficients must solve $K\beta = {goal}$.",
         "weights": r"To write it as a combination of the feature vectors, we solve $\Phi^\top\beta = w$.",
     }.get(fit.source)
     if need is None:
-        yield say("They are given as")
-    elif not fit.gram.rank_verdict.proved:
-        yield say(need + " For generic values of any parameters, the solution of least norm is")
+        sentence = "They are given as"
+    elif fit.known("nullity") is None:
+        sentence = need + " For generic values of any parameters, the solution of least norm is"
     elif fit.beta_unique:
-        yield say(need + " Since $K$ is invertible, the only solution is")
+        sentence = need + " Since $K$ is invertible, the only solution is"
     else:
-        yield say(
-            need
-            + " Since $K$ is singular, adding any vector of its null space to one solution gives another."
+        sentence = need + (
+            " Since $K$ is singular, adding any vector of its null space to one solution gives another."
             " We take the one of least norm, which is orthogonal to the null space:"
         )
-    yield show(r"\beta = @", fit.predictor.coefficients)
+    if fit.exact_bias:
+        yield ones_directive(fit.subject.size)
+    yield from solution_steps("beta", fit.predictor.coefficients, rf"K\beta - ({goal})", say(sentence))
 
 
 def _obstruction(fit: Dual) -> Iterator[Block]:
@@ -73,11 +90,11 @@ def _obstruction(fit: Dual) -> Iterator[Block]:
         return
     from_weights = fit.source == "weights"
     span, rows = ("feature vectors", r"\Phi u") if from_weights else ("columns of $K$", r"K^\top u")
-    goal = r"u^\top w" if from_weights else r"\sum_i u_i (y_i - b)" if fit._bias else r"u^\top y"
+    goal = r"u^\top w" if from_weights else r"\sum_i u_i (y_i - b)" if fit.exact_bias else r"u^\top y"
     yield define(u=evidence.vector)
     yield say(f"Coefficients can reach only the span of the {span}. But consider")
     yield show("u = @", evidence.vector)
     yield say("It is orthogonal to that span, and not to what we must reach:")
-    reach = arrays.product(evidence.vector, fit.given if from_weights else fit.given - fit._bias)
+    reach = arrays.product(evidence.vector, fit.given if from_weights else fit.given - fit.exact_bias)
     yield show(rf"{rows} = @,\quad {goal} = @", arrays.zeros(fit.subject.size), reach)
     yield Conclusion("refuted", *prose(r"No $\beta$ exists."))

@@ -20,12 +20,16 @@ from exactkernel.display.result import Result
 from exactkernel.display.values import shown
 from exactkernel.errors import InputError, Undecided
 from exactkernel.models.dual import Dual
+from exactkernel.models.pca import PCA
+from exactkernel.models.perceptron import Perceptron
+from exactkernel.models.ridge import Ridge
 from exactkernel.models.svm import SVM
 from exactkernel.spectra.gram import Gram
 from exactkernel.validity.features import FeatureCheck, FeatureMap
 from exactkernel.validity.prove import Validity
 from exactkernel.worked.dual import dual_steps
 from exactkernel.worked.matrix import gram_steps
+from exactkernel.worked.methods import pca_steps, perceptron_steps, ridge_steps
 from exactkernel.worked.svm import svm_steps
 from exactkernel.worked.validity import feature_check_steps, validity_steps
 
@@ -34,12 +38,15 @@ if TYPE_CHECKING:
 
 DOCUMENTS = {".md": "markdown", ".tex": "latex", ".html": "html"}
 _STEPS: dict[type, Callable[[Any], Iterator[Block]]] = {
+    PCA: pca_steps,
     Gram: gram_steps,
     Validity: validity_steps,
     FeatureMap: lambda result: validity_steps(result.validity, "A feature map"),
     FeatureCheck: feature_check_steps,
     Dual: dual_steps,
     SVM: svm_steps,
+    Ridge: ridge_steps,
+    Perceptron: perceptron_steps,
 }
 
 

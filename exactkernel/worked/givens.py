@@ -5,7 +5,7 @@ would otherwise take it for a definition and accept any value.
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import sympy
@@ -18,7 +18,7 @@ from exactkernel.exact.printing import symbol
 from exactkernel.kernels.assumptions import Assumptions, Parameters
 from exactkernel.kernels.domain import Domain
 from exactkernel.kernels.kernel import Kernel, _in_z
-from exactkernel.kernels.subjects import KernelMatrix, Subject
+from exactkernel.kernels.subjects import KernelMatrix, ListedMatrix, Subject
 from exactkernel.models.labels import Classes
 from exactkernel.notation import writing
 from exactkernel.notation.parser import parse
@@ -37,6 +37,10 @@ def define(**values: Any) -> Directive:
             text = literal(Row([symbol(f"{name}_{i + 1}") for i in range(len(value))]))
         statements.append(f"{name} := {text}")
     return Directive(*statements)
+
+
+def ones_directive(size: int) -> Directive:
+    return Directive(rf"\mathbf{{1}} := ({', '.join('1' * size)})")
 
 
 def point(coordinates: Array) -> Part:
@@ -144,18 +148,23 @@ def matrix_directives(matrix: Subject) -> Iterator[Block]:
 
 
 def the_data(
-    matrix: KernelMatrix, labels: Array | None = None, word: str = "labels", classes: Classes | None = None
+    matrix: KernelMatrix,
+    labels: Array | None = None,
+    word: str = "labels",
+    classes: Classes | None = None,
+    symbols: Iterable[sympy.Symbol] = (),
 ) -> Iterator[Block]:
-    yield from the_kernel(matrix.kernel, symbols=matrix.symbols)
+    """`symbols` are any further parameters of the problem."""
+    in_labels = ListedMatrix(labels[None, :]).symbols if labels is not None else ()
+    yield from the_kernel(matrix.kernel, symbols=[*matrix.symbols, *in_labels, *symbols])
     yield from the_points(matrix.points)
     if labels is not None:
         yield from the_labels(labels, word, classes)
 
 
-def set_up(
-    matrix: KernelMatrix, labels: Array | None = None, word: str = "labels", classes: Classes | None = None
-) -> Iterator[Block]:
+def set_up(*data: Any) -> Iterator[Block]:
+    """The first step, for the arguments of `the_data`."""
     yield Heading("Set-up")
-    yield from the_data(matrix, labels, word, classes)
+    yield from the_data(*data)
     yield say("All arithmetic is exact. Vectors are columns, even where they are written along the line.")
     yield Directive("K := gram(k, p)")

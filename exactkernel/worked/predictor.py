@@ -17,6 +17,12 @@ from exactkernel.worked.givens import define, on_the_line, point
 from exactkernel.worked.matrix import features_of
 
 _MOST_WRITTEN_OUT = 6
+ENCLOSED = say("The solution has no short closed form. The digits shown are certified by ball arithmetic.")
+
+
+def nearly_zero(residual: str) -> str:
+    """What `check` can confirm of an equation whose solution the directives give as long decimals."""
+    return f"norm({residual})^2 < 10^(-24)"
 
 
 def predictor_directive(coefficient: str, size: int, with_bias: bool) -> Directive:
@@ -54,6 +60,8 @@ def closed_form_steps(gram: Gram, predictor: Predictor, coefficient: str, with_b
     yield say("Each training point contributes its kernel function, weighted by its coefficient:")
     general = show(rf"f(z) = \sum_i {coefficient}\, k(p_i,z)" + " + b" * with_bias)
     yield Equation(*general.parts, *_written_out(predictor))
+    if not predictor.exact:
+        return
     dimension = predictor.matrix.points.shape[1]
     closed: sympy.Expr = on_the_line(predictor.closed_form + expression(predictor.bias), dimension)
     if predictor.matrix.kernel.feature_bound < float("inf"):
@@ -81,7 +89,7 @@ def prediction_steps(prediction: Prediction, coefficient: str, classify: bool) -
             [
                 formula("@ = @", value, numbers[1]),
                 formula("@ = @", weight, numbers[0]),
-                formula(r"@\,@ = @", weight, value, numbers[0] * numbers[1]),
+                formula(r"@\,@ = @", weight, value, prediction.exact_terms[i]),
             ]
         )
     yield Table(["kernel value", "coefficient", "weighted term"], rows)

@@ -10,12 +10,19 @@ from exactkernel.display.templates import formula, literal, say, show, tex
 from exactkernel.display.values import MOST_SHOWN, indexed
 from exactkernel.exact import arrays
 from exactkernel.exact.rationals import ONE, ZERO
+from exactkernel.exact.real import ball
 from exactkernel.models.svm import SVM
-from exactkernel.models.svm_report import _multipliers
+from exactkernel.models.svm_report import multipliers_report
 from exactkernel.spectra.report import visible_entries
 from exactkernel.worked.givens import define, set_up
 from exactkernel.worked.matrix import definiteness_steps, entries_steps, training_steps
-from exactkernel.worked.predictor import closed_form_steps, prediction_steps, predictor_directive
+from exactkernel.worked.predictor import (
+    ENCLOSED,
+    closed_form_steps,
+    nearly_zero,
+    prediction_steps,
+    predictor_directive,
+)
 
 _COEFFICIENT = r"\alpha_i y_i"
 _LARGEST_SYSTEM = 7
@@ -40,8 +47,14 @@ def svm_steps(fit: SVM) -> Iterator[Block]:
         yield from overlap_steps(problem, fit.verdict.evidence)
         yield Conclusion("refuted", "Not separable: there is no hard-margin solution.")
         return
-    yield from _optimum_directives(fit)
-    for step in (_dual_problem, _active_set, _bias, _conditions):
+    yield Heading("The dual problem")
+    yield Directive("Q := (y_i y_j K_{ij})_{ij}")
+    if not fit.verdict.proved:
+        yield Conclusion("undecided", f"Undecided: {fit.verdict.reason}.")
+        return
+    # The constraints hold exactly only of an exact optimum, so rounded values are bound after them.
+    opening = (_optimum_directives, _dual_problem) if fit.exact else (_dual_problem, _optimum_directives)
+    for step in (*opening, _active_set, _bias, _conditions):
         yield from step(fit)
     yield from closed_form_steps(fit.gram, fit.predictor, _COEFFICIENT, with_bias=True)
     if fit.exact_margin is None:
@@ -71,12 +84,13 @@ def overlap_steps(problem: SVMProblem, evidence: CommonPoint, entry: str = "K_{i
 
 def _optimum_directives(fit: SVM) -> Iterator[Block]:
     """`check` solves the problem too, and confirms that our α and b are an optimum of it."""
-    optimum, arguments = fit.optimum, "k, p, y"
-    if fit.problem.C is not None:
-        arguments += f", C = {literal(fit.problem.C)}"
-    yield Heading("The dual problem")
-    yield define(alpha=optimum.alpha, b=optimum.bias)
-    yield Directive(f"A, W, B = svm({arguments})", "A = alpha", "B = b", "Q := (y_i y_j K_{ij})_{ij}")
+    yield define(alpha=fit.multipliers.alpha, b=fit.predictor.bias)
+    if fit.exact:
+        cost = "" if fit.problem.C is None else f", C = {literal(fit.problem.C)}"
+        yield Directive(f"A, W, B = svm(k, p, y{cost})", "A = alpha", "B = b")
+    else:
+        yield Directive(nearly_zero("y^T alpha"))
+        yield ENCLOSED
     yield predictor_directive(_COEFFICIENT, fit.problem.size, with_bias=True)
     if fit.problem.C is not None:
         yield define(xi=fit.exact_slacks)
@@ -107,7 +121,7 @@ def _numbered(rows: list[int]) -> str:
 
 
 def _active_set(fit: SVM) -> Iterator[Block]:
-    problem, found = fit.problem, fit.optimum.multipliers
+    problem, found = fit.problem, fit.multipliers
     free, capped = (np.flatnonzero(rows).tolist() for rows in (found.support & ~found.capped, found.capped))
     yield Heading("The active set")
     roles = (
@@ -120,13 +134,13 @@ def _active_set(fit: SVM) -> Iterator[Block]:
         "We choose which multipliers sit at a bound and solve for the rest; the KKT table below confirms"
         f" the choice. Here the multiplier {choice}."
     )
-    if 0 < len(free) <= _LARGEST_SYSTEM:
+    if fit.exact and 0 < len(free) <= _LARGEST_SYSTEM:
         yield say(
             r"A multiplier that is at no bound puts its point on the margin. With $\sum_i \alpha_i y_i = 0$,"
             " that gives the linear system"
         )
         yield _system(problem, free, capped)
-    for block in _multipliers(fit):
+    for block in multipliers_report(fit):
         if isinstance(block, Equation) and len(block.parts) == 1:
             yield from _corner(block.parts[0])
         elif not isinstance(block, Heading):
@@ -151,10 +165,12 @@ def _system(problem: SVMProblem, free: list[int], capped: list[int]) -> Equation
 
 
 def _bias(fit: SVM) -> Iterator[Block]:
-    optimum, found = fit.optimum, fit.optimum.multipliers
+    found, bias = fit.multipliers, fit.predictor.bias
 
     def offset(i: int, relation: str) -> Equation:
         scores = rf"\sum_j \alpha_j y_j k(p_j,p_{{{i + 1}}})"
+        if relation == "=" and not fit.exact:
+            return show(rf"y_{{{i + 1}}} - {scores} = @,\quad b = @", found.offsets[i], bias)
         return show(f"b {relation} y_{{{i + 1}}} - {scores} = @", found.offsets[i])
 
     yield Heading("The bias")
@@ -168,21 +184,21 @@ def _bias(fit: SVM) -> Iterator[Block]:
     )
     yield offset(found.binding[0], r"\ge")
     yield offset(found.binding[1], r"\le")
-    if optimum.bias_low == optimum.bias_high:
-        yield say("They meet, so $b = @$.", optimum.bias)
+    if fit.exact and fit.optimum.bias_low == fit.optimum.bias_high:
+        yield say("They meet, so $b = @$.", bias)
     else:
-        yield say("Every value between them is optimal. We take the midpoint, $b = @$.", optimum.bias)
+        yield say("Every value between them is optimal. We take the midpoint, $b = @$.", bias)
 
 
 def _role(fit: SVM, i: int) -> str:
     margin = fit.functional_margins[i]
     if margin >= 1:
         return "on the margin" if margin == 1 else "beyond the margin"
-    return "inside the margin" if margin > 0 else "on the boundary" if margin == 0 else "misclassified"
+    return "inside the margin" if margin > 0 else "misclassified" if margin < 0 else "on the boundary"
 
 
 def _conditions(fit: SVM) -> Iterator[Block]:
-    problem, optimum, soft = fit.problem, fit.optimum, fit.problem.C is not None
+    problem, found, soft = fit.problem, fit.multipliers, fit.problem.C is not None
     yield Heading("The KKT conditions")
     yield say(
         "A point beyond the margin must have the multiplier 0, and "
@@ -194,8 +210,10 @@ def _conditions(fit: SVM) -> Iterator[Block]:
     for i in range(problem.size) if problem.size <= MOST_SHOWN else fit.support:
         alpha, y, p, slack = (indexed(letter, i + 1) for letter in ("alpha", "y", "p", "xi"))
         cells = [
-            formula("@ = @", alpha, optimum.alpha[i]),
-            formula("@f(@) = @", y, p, fit.functional_margins[i]),
+            formula("@ = @", alpha, found.alpha[i]),
+            formula(
+                "@f(@) = @", y, p, fit.functional_margins[i] if fit.exact else ball(fit.functional_margins[i])
+            ),
         ]
         rows.append(
             [*cells, *([formula("@ = @", slack, fit.exact_slacks[i])] if soft else []), _role(fit, i)]
@@ -204,8 +222,12 @@ def _conditions(fit: SVM) -> Iterator[Block]:
     yield say(
         r"Stationarity makes $w$ the sum $\sum_i \alpha_i y_i \phi(p_i)$, whose squared length is"
         r" $\alpha^\top Q \alpha = @$. The primal and dual values agree:",
-        optimum.multipliers.norm_squared,
+        found.norm_squared,
     )
     primal = r"\tfrac12\alpha^\top Q \alpha" + r" + C\sum_i \xi_i" * soft
-    yield show(primal + r" = \sum_i \alpha_i - \tfrac12\alpha^\top Q \alpha = @", optimum.objective)
+    dual = r"\sum_i \alpha_i - \tfrac12\alpha^\top Q \alpha"
+    if fit.exact:
+        yield show(f"{primal} = {dual} = @", found.objective)
+    else:
+        yield show(rf"{primal} = @,\quad {dual} = @", fit.exact_primal, found.objective)
     yield Conclusion("proved", "Optimal: every KKT condition holds, and the duality gap is zero.")

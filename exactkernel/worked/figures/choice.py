@@ -17,7 +17,11 @@ from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.kernels.subjects import KernelMatrix, Subject
 from exactkernel.models.dual import Dual
-from exactkernel.models.predictor import Predictor
+from exactkernel.models.model import Model
+from exactkernel.models.pca import PCA
+from exactkernel.models.perceptron import Perceptron
+from exactkernel.models.predictor import Prediction, Predictor
+from exactkernel.models.ridge import Ridge
 from exactkernel.models.svm import SVM
 from exactkernel.spectra.gram import Gram
 from exactkernel.validity.explain import feature_map
@@ -28,7 +32,14 @@ from exactkernel.worked.dual import is_labels
 from exactkernel.worked.figures.canvas import STYLE, Drawing
 from exactkernel.worked.figures.kernels import map_panels, witness_panel
 from exactkernel.worked.figures.matrices import form_panel, matrix_panel, prediction_panel, spectrum_panel
-from exactkernel.worked.figures.spaces import Scene, can_lift, input_panel, is_continuous, lift_panel
+from exactkernel.worked.figures.spaces import (
+    Scene,
+    can_lift,
+    components_panel,
+    input_panel,
+    is_continuous,
+    lift_panel,
+)
 from exactkernel.worked.matrix import eigenvalue_list, features_of
 
 Panel: TypeAlias = tuple[Callable[[Axes], None], str]  # what draws it, and its part of the caption
@@ -41,12 +52,18 @@ def draw(result: Any) -> Drawing:
                 return _of_kernel(result.validity)
             case Validity():
                 return _of_kernel(result)
+            case PCA():
+                return _assembled(_of_pca(result))
             case Gram():
                 return _assembled(_of_matrix(result))
             case Dual():
-                return _assembled(_of_dual(result))
-            case SVM():
-                return _assembled(_of_svm(result))
+                return _assembled(
+                    _of_regression(result, result.given if result.source == "targets" else None, "βᵢ")
+                )
+            case Ridge():
+                return _assembled(_of_regression(result, result.targets, "αᵢ"))
+            case SVM() | Perceptron():
+                return _assembled(_of_classifier(result))
     raise InputError("this kind of result has no figure")
 
 
@@ -159,34 +176,47 @@ def _at_new_input(scene: Scene, coefficient: str) -> list[Panel]:
     return panels
 
 
-def _of_dual(fit: Dual) -> list[Panel]:
+def _of_pca(result: PCA) -> list[Panel]:
+    _require_numbers(result.subject)
+    coordinates = [component.coordinates for component in result.components[:2]]
+    scores: Panel = (
+        partial(components_panel, coordinates=coordinates),
+        "the points along the leading components",
+    )
+    spectrum = partial(spectrum_panel, eigenvalues=eigenvalue_list(result).values, name="HKH")
+    return [scores] * bool(coordinates) + [(spectrum, "the eigenvalues of the centred Gram matrix")]
+
+
+def _prediction(fit: Model) -> Prediction | None:
+    return None if fit.new_point is None else fit.prediction
+
+
+def _of_regression(fit: Model, targets: Array | None, coefficient: str) -> list[Panel]:
     if fit.outcome != "proved":
         return _of_matrix(fit.gram)
     _require_numbers(fit.subject)
     if arrays.has_symbols(arrays.vector([*fit.predictor.coefficients, fit.predictor.bias])):
         raise InputError("a figure needs numbers for the coefficients")
-    targets = fit.given if fit.source == "targets" else None
     signs = targets if targets is not None and is_labels(targets) else None
-    scene = Scene(
-        fit.predictor, signs, targets, fit.classes, prediction=None if fit._at is None else fit.prediction
-    )
-    panels = _at_new_input(scene, "βᵢ")
+    scene = Scene(fit.predictor, signs, targets, fit.classes, prediction=_prediction(fit))
+    panels = _at_new_input(scene, coefficient)
     return panels if scene.prediction else panels + _in_space(scene, fit.gram)[:1]
 
 
-def _of_svm(fit: SVM) -> list[Panel]:
-    if isinstance(fit.verdict.evidence, CommonPoint):
-        nothing = Predictor(fit.subject, arrays.zeros(fit.subject.size))
-        scene = Scene(nothing, fit.problem.labels, classes=fit.classes, overlap=fit.verdict.evidence.weights)
-        lifted = partial(lift_panel, scene=scene, features=features_of(fit.gram))
-        overlap: Panel = (
-            lifted,
-            "the classes in feature space, where a weighted mean of each is the same point",
+def _of_classifier(fit: SVM | Perceptron) -> list[Panel]:
+    labels, evidence = fit.problem.labels, fit.verdict.evidence
+    if fit.verdict.proved:
+        margins = isinstance(fit, SVM)
+        scene = Scene(
+            fit.predictor, labels, classes=fit.classes, margins=margins, prediction=_prediction(fit)
         )
-        return [overlap] * can_lift(scene) + [_entries(fit.subject)]
-    if not fit.verdict.proved:
+        panels = _in_space(scene, fit.gram)
+        return panels + _at_new_input(scene, "αᵢyᵢ") if scene.prediction or len(panels) < 2 else panels
+    if not fit.gram.psd.proved or fit.verdict.undecided:
         return _of_matrix(fit.gram)
-    prediction = None if fit.new_point is None else fit.prediction
-    scene = Scene(fit.predictor, fit.problem.labels, classes=fit.classes, margins=True, prediction=prediction)
-    panels = _in_space(scene, fit.gram)
-    return panels + _at_new_input(scene, "αᵢyᵢ") if prediction or len(panels) < 2 else panels
+    weights = evidence.weights if isinstance(evidence, CommonPoint) else None
+    nothing = Predictor(fit.subject, arrays.zeros(fit.subject.size))
+    scene = Scene(nothing, labels, classes=fit.classes, overlap=weights)
+    lifted = partial(lift_panel, scene=scene, features=features_of(fit.gram))
+    classes: Panel = lifted, "the classes in feature space, which cannot be separated"
+    return [classes] * can_lift(scene) + [_entries(fit.subject)]

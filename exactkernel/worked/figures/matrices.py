@@ -81,7 +81,7 @@ def prediction_panel(axes: Axes, prediction: Prediction, coefficient: str) -> No
     predictor, count = prediction.predictor, len(prediction.column)
     rows = list(range(count)) if count <= MOST_LABELLED else predictor.support[:_MOST_ROWS] or [0]
     column, places = prediction.column[rows], np.arange(len(rows))
-    terms = predictor.coefficients[rows] * column
+    terms = prediction.exact_terms[rows]
     _bars(axes, places - 0.21, column, 0.42, color=BLUE, label="kernel value k(pᵢ,z)")
     _bars(axes, places + 0.21, terms, 0.42, color=ORANGE, hatch="///", label=f"term {coefficient}·k(pᵢ,z)")
     _fit_bars(axes, [*column, *terms], names("p", rows))

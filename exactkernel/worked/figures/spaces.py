@@ -36,6 +36,7 @@ from exactkernel.worked.givens import on_the_line
 
 _KERNEL_VALUES = 30_000  # that one panel may evaluate
 _MOST_LIFTED = 400
+_BITS = 256
 _LINES = {0: ("-", 1.8, "boundary f = 0"), 1: ("--", 1.0, "margins f = ±1"), -1: ("--", 1.0, None)}
 
 
@@ -67,19 +68,29 @@ class Scene:
     def scores(self) -> Floats:
         return self.values(self.predictor.matrix.points)
 
+    @cached_property
+    def length(self) -> float:
+        """‖w‖."""
+        with ctx.workprec(_BITS):
+            scores = self._balls(self.predictor.matrix.points) - ball(self.predictor.bias)
+            return float((arrays.vector(map(ball, self.predictor.coefficients)) @ scores).mid().max(0).sqrt())
+
     def values(self, inputs: Array) -> Floats:
-        """f at each input, in balls, so that large coefficients cancel; NaN where it is undefined."""
+        """f at each input; NaN where it is undefined."""
+        return np.array([float(value) if value.is_finite() else np.nan for value in self._balls(inputs)])
+
+    def _balls(self, inputs: Array) -> Array:
+        """In floats, large coefficients would not cancel as they should."""
         predictor, kernel = self.predictor, self.predictor.matrix.kernel
         support = predictor.support or [0]
-        with ctx.workprec(256):
+        with ctx.workprec(_BITS):
             if kernel.feature_bound < len(support) * 4:
                 total = Pairs(inputs[:1], inputs, {}, enclosed=True)(predictor.closed_form)[0]
             else:
                 columns = Pairs(predictor.matrix.points[support], inputs, {}, enclosed=True)(kernel.expr)
                 total = arrays.vector(map(ball, predictor.coefficients[support])) @ columns
             bias = ball(predictor.bias)
-            balls = [arb(value) + bias for value in total]
-        return np.array([float(value) if value.is_finite() else np.nan for value in balls])
+            return arrays.vector(arb(value) + bias for value in total)
 
     def grid_size(self) -> int:
         """How many inputs a panel can afford."""
@@ -227,9 +238,7 @@ def lift_panel(axes: Axes, scene: Scene, features: Sequence[sympy.Expr]) -> None
         weights = floats(coefficients) @ places
         texts = [label(on_the_line(feature, scene.points.shape[1]), 20) for feature in varying]
     else:
-        support = scene.predictor.support or [0]
-        squared = arrays.product(coefficients[support], matrix.block(support, support), coefficients[support])
-        length = np.sqrt(max(floats([squared])[0], 0))
+        length = scene.length
         along = (scene.scores - floats([scene.predictor.bias])[0]) / (length or np.inf)
         gram = floats(matrix.entries)
         if length:
@@ -256,3 +265,13 @@ def lift_panel(axes: Axes, scene: Scene, features: Sequence[sympy.Expr]) -> None
     _scatter(axes, scene, places)
     _common_point(axes, scene, places)
     axes.set(xlim=across, ylim=up, xlabel=texts[0], ylabel=texts[1], title="Feature space")
+
+
+def components_panel(axes: Axes, coordinates: Sequence[Array]) -> None:
+    """The points along one or two principal components."""
+    places = np.column_stack([*map(floats, coordinates), np.zeros(len(coordinates[0]))])[:, :2]
+    axes.scatter(places[:, 0], places[:, 1], 45, BLUE, edgecolors="black", zorder=4)
+    name_points(axes, places, names("p", range(len(places))))
+    reach = padded(np.array([-1, 1]) * np.abs(places).max(), 0.2)
+    axes.set(xlim=reach, ylim=reach, aspect="equal", xlabel="component 1", title="Principal components")
+    axes.set(**({"ylabel": "component 2"} if len(coordinates) > 1 else {"yticks": []}))
