@@ -4,7 +4,6 @@ import functools
 import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
 
 import sympy
 
@@ -14,22 +13,34 @@ from exactkernel.exact import arrays, functions
 from exactkernel.exact.functions import FUNCTIONS, TWO_ARGUMENTS, Condition, IsZero
 from exactkernel.exact.normal import number
 from exactkernel.exact.printing import symbol
-from exactkernel.exact.rationals import as_fmpq, as_rational, rational_power, read_decimal
+from exactkernel.exact.rationals import as_rational, read_decimal
 from exactkernel.exact.real import expression
 from exactkernel.exact.roots import indexed_root
 from exactkernel.notation import tree
+from exactkernel.notation.algebra import (
+    Matrix,
+    ShapeError,
+    applied,
+    as_array,
+    as_column,
+    as_matrix,
+    entrywise,
+    is_scalar,
+    is_vector,
+    of_matrix,
+    product_of,
+    raised,
+    require_no_index,
+    shape_text,
+    summed,
+)
+from exactkernel.notation.algebra import Value as Value
 from exactkernel.notation.parser import parse
 from exactkernel.notation.tree import Node, NotationError
-from exactkernel.notation.vectors import X_I, Z_I, Vector, entry_at, total
+from exactkernel.notation.vectors import Vector, entry_at
 from exactkernel.notation.vocabulary import GREEK
 
-Value: TypeAlias = Any  # sympy.Expr, sympy.ImmutableMatrix or Vector
-Matrix: TypeAlias = sympy.ImmutableMatrix
-_HALF = sympy.Rational(1, 2)
-
-
-def is_scalar(value: Value) -> bool:
-    return not isinstance(value, Vector | sympy.MatrixBase)
+_HALF, _MINUS = sympy.Rational(1, 2), sympy.S.NegativeOne
 
 
 def is_transpose(node: Node | None) -> bool:
@@ -56,7 +67,7 @@ class Reader:
     def value(self, node: Node) -> Value:
         outer, self._node = self._node, node
         try:
-            return self._dispatch(node)
+            return self.dispatch(node)
         except NotationError:
             raise
         except (InputError, ZeroDivisionError) as error:
@@ -72,7 +83,7 @@ class Reader:
             )
         return value
 
-    def _dispatch(self, node: Node) -> Value:
+    def dispatch(self, node: Node) -> Value:
         match node:
             case tree.Numeral(text):
                 return as_rational(read_decimal(text))
@@ -84,7 +95,10 @@ class Reader:
                 return self.prime(base)
             case tree.Sum(terms):
                 return self.add(
-                    [self.value(t) if s == "+" else _each(sympy.Mul, self.value(t), -1) for s, t in terms]
+                    [
+                        self.value(t) if s == "+" else entrywise(sympy.Mul, self.value(t), _MINUS)
+                        for s, t in terms
+                    ]
                 )
             case tree.Product(factors):
                 return self.product(factors)
@@ -155,7 +169,7 @@ class Reader:
         if not is_scalar(base):
             return self._matrix_power(base, exponent)
         self.require(functions.conditions_of_power(base, exponent))
-        return _raised(base, exponent)
+        return raised(base, exponent)
 
     def _matrix_power(self, base: Value, exponent: sympy.Expr) -> Value:
         if isinstance(base, Vector) or not base.is_square:
@@ -163,18 +177,18 @@ class Reader:
         if not exponent.is_Integer:
             raise InputError("a matrix has only whole powers")
         limits.require_within(abs(int(exponent)), 64, "as the exponent of a matrix")
-        array, result = _array(base), arrays.identity(base.rows)
+        array, result = as_array(base), arrays.identity(base.rows)
         if exponent < 0:
             self.require([Condition("nonzero", (expression(arrays.determinant(array)),))])
             if (inverse := arrays.solve(array, result)) is None:
                 raise InputError("this matrix has no inverse")
             array = inverse
-        return _matrix(arrays.product(result, *[array] * abs(int(exponent))))
+        return as_matrix(arrays.product(result, *[array] * abs(int(exponent))))
 
     def add(self, terms: Sequence[Value]) -> Value:
         if len(set(map(is_scalar, terms))) > 1:
             raise InputError("a number and a vector or matrix cannot be added")
-        return _each(sympy.Add, *terms)
+        return entrywise(sympy.Add, *terms)
 
     def product(self, factors: Sequence[tuple[str, Node]]) -> Value:
         """Factors side by side bind more tightly than ·, so that `2x·z` and `w·2x` are dot products."""
@@ -184,7 +198,7 @@ class Reader:
                 runs.append((operator, []))
             runs[-1][1].append(value)
         if all(op != "/" and all(map(is_scalar, run)) for op, run in runs):
-            return sympy.Mul(*(value for _, run in runs for value in run))
+            return product_of([value for _, run in runs for value in run])
         result = sympy.S.One
         for operator, run in runs:
             if operator == "/":
@@ -211,8 +225,8 @@ class Reader:
 
     def multiply(self, left: Value, right: Value, operator: str = "") -> Value:
         if is_scalar(left) or is_scalar(right) or operator == "⊙":
-            return _each(sympy.Mul, left, right)
-        if operator == "·" and _is_vector(left) and _is_vector(right):
+            return entrywise(sympy.Mul, left, right)
+        if operator == "·" and is_vector(left) and is_vector(right):
             return self.dot(left, right)
         if isinstance(left, Vector) and isinstance(right, Vector):
             if left.is_row and not right.is_row:
@@ -223,7 +237,7 @@ class Reader:
         if isinstance(right, Vector):
             right = self.explicit(right, left.rows if right.is_row else left.cols)
         if left.cols != right.rows:
-            raise InputError(f"a {_shape(left)} and a {_shape(right)} matrix cannot be multiplied")
+            raise ShapeError(f"a {shape_text(left)} and a {shape_text(right)} matrix cannot be multiplied")
         result = left * right
         return result[0] if result.shape == (1, 1) else result
 
@@ -235,25 +249,25 @@ class Reader:
     def dot(self, left: Value, right: Value) -> sympy.Expr:
         if is_scalar(left) and is_scalar(right):
             return left * right
-        if not (_is_vector(left) and _is_vector(right)):
+        if not (is_vector(left) and is_vector(right)):
             raise InputError("an inner product needs two vectors")
         if isinstance(left, Vector) != isinstance(right, Vector):
             size = len(right if isinstance(left, Vector) else left)
             left, right = (self.explicit(v, size) if isinstance(v, Vector) else v for v in (left, right))
-        return _summed(_each(sympy.Mul, _column(left), _column(right)))
+        return summed(entrywise(sympy.Mul, as_column(left), as_column(right)))
 
     def norm(self, value: Value, order: sympy.Expr | str = "2") -> sympy.Expr:
         if is_scalar(value):
             return self.function("abs", value)
-        if not _is_vector(value) and order != "F":
+        if not is_vector(value) and order != "F":
             raise InputError("a matrix has several norms; only the Frobenius norm, with subscript F, is read")
         if order in ("2", "F", 2):
-            return _raised(_summed(_each(lambda entry: entry**2, value)), _HALF)
-        _require_no_index(order)
-        sizes = _each(lambda entry: self.function("abs", entry), value)
+            return raised(summed(entrywise(lambda entry: entry**2, value)), _HALF)
+        require_no_index(order)
+        sizes = entrywise(lambda entry: self.function("abs", entry), value)
         if order != "∞":
             return self.power(
-                _summed(_each(lambda size: self.power(size, order), sizes)), self.reciprocal(order)
+                summed(entrywise(lambda size: self.power(size, order), sizes)), self.reciprocal(order)
             )
         if isinstance(value, Vector):
             raise InputError("the maximum norm needs a fixed dimension, such as R^2")
@@ -277,10 +291,10 @@ class Reader:
             case "norm" | "norm1":
                 return self.norm(first, sympy.Integer(1 if function == "norm1" else 2))
             case "eq":
-                gap = self.add([first, _each(sympy.Mul, last, -1)])
-                return _applied(IsZero, gap if is_scalar(gap) else self.dot(gap, gap))
+                gap = self.add([first, entrywise(sympy.Mul, last, _MINUS)])
+                return applied(IsZero, gap if is_scalar(gap) else self.dot(gap, gap))
             case "det" | "trace" | "rank" | "diag":
-                return _of_matrix(function, arguments)
+                return of_matrix(function, arguments)
         return self.function(function, *arguments)
 
     def function(self, name: str, *arguments: Value) -> Value:
@@ -289,7 +303,7 @@ class Reader:
         if name in ("sqrt", "root"):
             return self.power(arguments[0], _HALF if name == "sqrt" else self.reciprocal(arguments[1]))
         self.require(functions.conditions_of(FUNCTIONS[name], arguments))
-        return _applied(FUNCTIONS[name], *arguments)
+        return applied(FUNCTIONS[name], *arguments)
 
     def bracket(self, kind: str, items: Sequence[Value]) -> Value:
         if kind in ("()", "[]", "{}") and len(items) == 1:
@@ -334,83 +348,3 @@ class Reader:
         finally:
             self.indices = outer
         return self.add(terms) if operator == "sum" else functools.reduce(self.multiply, terms, sympy.S.One)
-
-
-def _raised(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
-    if not (base.free_symbols or exponent.free_symbols):
-        if base is sympy.E or (base.is_Rational and base > 0 and not exponent.is_Rational):
-            return base**exponent
-        return expression(functions.power(number(base), number(exponent)))
-    if exponent.is_Rational:  # SymPy raises a numerical factor at once
-        limits.require_within(abs(exponent.p) // exponent.q, limits.EXPONENT, "as an exponent")
-        rational_power(as_fmpq(base.as_content_primitive()[0]), abs(exponent.p) // exponent.q)
-    return base**exponent
-
-
-def _applied(function: sympy.FunctionClass, *arguments: sympy.Expr) -> sympy.Expr:
-    if any(argument.free_symbols for argument in arguments):
-        return function(*arguments)
-    return expression(functions.apply(function, *map(number, arguments)))
-
-
-def _of_matrix(function: str, arguments: Sequence[Value]) -> Value:
-    first = Matrix([arguments[0]]) if is_scalar(arguments[0]) else arguments[0]
-    if function == "diag" and all(map(is_scalar, arguments)):
-        return Matrix.diag(*arguments)
-    if isinstance(first, Vector) or len(arguments) > 1:
-        raise InputError(f"{function} needs one matrix")
-    if function == "diag":
-        return Matrix.diag(*first) if _is_vector(first) else first.diagonal().T
-    if function == "rank":
-        if first.free_symbols:
-            raise InputError("the rank of a matrix with symbols depends on their values")
-        return sympy.Integer(len(arrays.echelon(_array(first))[1]))
-    if not first.is_square:
-        raise InputError(f"{function} needs a square matrix, not a {_shape(first)} one")
-    return first.trace() if function == "trace" else expression(arrays.determinant(_array(first)))
-
-
-def _each(operation: Callable[..., sympy.Expr], *values: Value) -> Value:
-    """Entry by entry; a scalar stands at every entry."""
-    shaped = [value for value in values if not is_scalar(value)]
-    if not shaped:
-        return operation(*values)
-    if len({_shape(value) for value in shaped}) > 1:
-        raise InputError(f"the shapes differ: {' and '.join(dict.fromkeys(map(_shape, shaped)))}")
-    if isinstance(shaped[0], Vector):
-        _require_no_index(*filter(is_scalar, values))
-        return replace(shaped[0], entry=operation(*(v if is_scalar(v) else v.entry for v in values)))
-    entries = [operation(*(v if is_scalar(v) else v[i] for v in values)) for i in range(len(shaped[0]))]
-    return Matrix(*shaped[0].shape, entries)
-
-
-def _require_no_index(*scalars: object) -> None:
-    """A sum over a vector's entries would capture the index of an enclosing sum."""
-    if any(isinstance(scalar, sympy.Expr) and scalar.has(X_I, Z_I) for scalar in scalars):
-        raise InputError("inside a sum over coordinates, a coordinate cannot be combined with a whole vector")
-
-
-def _shape(value: Value) -> str:
-    if isinstance(value, Vector):
-        return "1×n" if value.is_row else "n×1"
-    return f"{value.rows}×{value.cols}"
-
-
-def _is_vector(value: Value) -> bool:
-    return isinstance(value, Vector) or (not is_scalar(value) and 1 in value.shape)
-
-
-def _column(value: Value) -> Value:
-    return Vector(value.entry) if isinstance(value, Vector) else value.reshape(len(value), 1)
-
-
-def _summed(value: Value) -> sympy.Expr:
-    return total(value.entry) if isinstance(value, Vector) else sympy.Add(*value)
-
-
-def _array(value: Matrix) -> arrays.Array:
-    return arrays.vector(map(number, value)).reshape(value.shape)
-
-
-def _matrix(array: arrays.Array) -> Matrix:
-    return Matrix(*array.shape, list(map(expression, array.flat)))

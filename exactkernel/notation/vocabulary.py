@@ -28,7 +28,16 @@ FUNCTION_NAMES = (
     {name: name for name in (*FUNCTIONS, *VECTOR_FUNCTIONS, *MATRIX_FUNCTIONS, "sqrt", "CRootOf")}
     | {"arc" + name[1:]: name for name in ("asin", "acos", "atan", "asinh", "acosh", "atanh")}
     | {"ln": "log", "Abs": "abs", "Min": "min", "Max": "max", "sgn": "sign", "ceiling": "ceil"}
-    | {"tr": "trace", "Tr": "trace", "norm2": "norm", "Gcd": "gcd", "Lcm": "lcm"}
+    | {
+        "tr": "trace",
+        "Tr": "trace",
+        "rk": "rank",
+        "Rank": "rank",
+        "Diag": "diag",
+        "norm2": "norm",
+        "Gcd": "gcd",
+        "Lcm": "lcm",
+    }
 )
 
 STYLES = (
@@ -52,7 +61,7 @@ SYMBOLS = (
     | _spelled("OPERATOR", "·", r"· ⋅ • ∙ @ \cdot \bullet")
     | _spelled("OPERATOR", "×", r"× \times")
     | _spelled("OPERATOR", "/", r"/ ÷ ∕ \div")
-    | _spelled("OPERATOR", "⊙", r"⊙ \odot")
+    | _spelled("OPERATOR", "⊙", r"⊙ ∘ \odot \circ")
     | _spelled("CARET", "^", "^ **")
     | _spelled("UNDER", "_", "_")
     | _spelled("POSTFIX", "'", r"' ′ ’ ^\prime ^{\prime}")

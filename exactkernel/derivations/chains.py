@@ -1,0 +1,372 @@
+"""One statement: which of its links define and which claim, and the ruling on each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from exactkernel.derivations import advice
+from exactkernel.derivations.decimals import cells, is_printed
+from exactkernel.derivations.declarations import declare, declared_key, space_of
+from exactkernel.derivations.definitions import (
+    Target,
+    best_body,
+    define,
+    evaluated,
+    mentions,
+    target_of,
+    trying,
+)
+from exactkernel.derivations.findings import Ruling
+from exactkernel.derivations.kernels import decide_psd
+from exactkernel.derivations.layout import Side, Statement
+from exactkernel.derivations.links import Link
+from exactkernel.derivations.lookup import Mismatch, Undeclared
+from exactkernel.derivations.names import key_of, written
+from exactkernel.derivations.reading import SIGNS
+from exactkernel.derivations.scope import ANY_INDEX, Defined, Generic, Optimal, Scope, Size
+from exactkernel.derivations.source import Place, Source
+from exactkernel.errors import InputError, Undecided
+from exactkernel.notation import tree
+from exactkernel.notation.tree import Node
+
+_DEFINING = (":=", "←")
+_ORDERS = {"⪰": (1, False), "≻": (1, True), "⪯": (-1, False), "≺": (-1, True)}
+
+
+@dataclass
+class Chain:
+    scope: Scope
+    statement: Statement
+    source: Source
+    by_directive: bool = False
+    inline: bool = False
+    meant_false: bool = False
+
+    def __post_init__(self) -> None:
+        self.nodes = [side.node for side in self.statement.sides]
+        self.signs = [sign.sign for sign in self.statement.signs]
+        self.carried: Node | None = None  # the exact value that the last side is a rounding of
+        self.exact_so_far = False
+
+    def place(self, i: int) -> Place:
+        return Place(self.source, self.statement.signs[i].offset)
+
+    def rulings(self) -> Iterator[tuple[int, Ruling]]:
+        """For each link that says something."""
+        if self.statement.listed:
+            yield from self._list()
+            return
+        targets = self._targets()
+        rulings = dict.fromkeys(range(len(targets)))
+        function = next((target for target in targets if target.parameters), None)
+        readable = [node for node in self.nodes if node]
+        redefine: dict[int, str] = {}  # with the doubt about the new value
+        for i, target in enumerate(targets):
+            rulings[i], doubt = self._lead(i, target, len(targets))
+            if doubt is not None:
+                redefine[i] = doubt
+        body = self._body(targets) if redefine else None
+        with trying(self.scope, function, readable, self.place(0)):
+            for i in range(len(targets), len(self.signs)):
+                rulings[i] = self._link(i)
+        for i, doubt in redefine.items():
+            define(
+                self.scope,
+                targets[i],
+                body,
+                self.place(i),
+                self.by_directive,
+                doubt,
+                self.inline and len(self.nodes) == 2,
+            )
+        yield from ((i, ruling) for i, ruling in rulings.items() if ruling)
+
+    def _list(self) -> Iterator[tuple[int, Ruling]]:
+        """In `a = b = 1, 2` the last relation is to a list."""
+        for i in range(len(self.signs) - 1):
+            if ruling := self._link(i):
+                yield i, ruling
+
+    def _targets(self) -> list[Target]:
+        """The names that lead the chain."""
+        targets: list[Target] = []
+        for i, sign in enumerate(self.signs):
+            if sign not in ("=", "≈", *_DEFINING) or self.statement.constraint:
+                break
+            later = [node for node in self.nodes[i + 1 :] if node]
+            body = next((node for node in later if not key_of(node)), self.nodes[i + 1])
+            target = target_of(
+                self.scope, self.nodes[i], body if self.nodes[i + 1] else None, sign in _DEFINING
+            )
+            if target is None or (targets and sign not in _DEFINING and not self._is_open(target)):
+                break
+            targets.append(target)
+        return targets
+
+    def _is_open(self, target: Target) -> bool:
+        """Whether a name after the first is to be defined as well."""
+        old = self.scope.names.get(target.key)
+        return old is None or (
+            isinstance(old, Defined)
+            and not old.by_directive
+            and old.section < self.scope.section
+            and self._restates_all
+        )
+
+    @property
+    def _restates_all(self) -> bool:
+        return all(key_of(node) for node in self.nodes[:-1])
+
+    def _body(self, targets: list[Target]) -> Node | None:
+        end = len(targets)
+        while end < len(self.signs) and self.signs[end] in ("=", "≈", ":="):
+            end += 1
+        return best_body(self.scope, targets[-1], self.nodes[len(targets) : end + 1], self.place(0))
+
+    def _lead(self, i: int, target: Target, count: int) -> tuple[Ruling, str | None]:
+        """The ruling on a link that begins with a name, and the doubt about its new value if it gets one."""
+        old, body = self.scope.names.get(target.key), self.nodes[count]
+        doubt = ""
+        if self.statement.conditional:
+            doubt = f"{target} was given its value under a condition"
+        elif self.signs[i] == "≈":
+            doubt = f"{target} was given only an approximate value"
+        defined = Ruling("definition", f"defines {target}")
+        if body is None and not any(self.nodes[count:]):
+            defined = Ruling(
+                "definition", f"{target} is left without a value: {self.statement.sides[count].problem}"
+            )
+        if self.signs[i] in _DEFINING or target.indices:
+            return defined, doubt
+        if old is None:
+            if not target.parameters and mentions(body, [target.key]):
+                return self._self_referring(i, target), None
+            return defined, doubt
+        if isinstance(old, Generic | Size):
+            return self._given_a_value(i, target, body, doubt)
+        if isinstance(old, Optimal) or old.by_directive or self.meant_false:
+            with trying(self.scope, target, [n for n in self.nodes if n], self.place(i)):
+                return self._restated(i, count), None
+        assert isinstance(old, Defined)
+        return self._against_old(i, target, old, count, doubt)
+
+    def _restated(self, i: int, count: int) -> Ruling:
+        """Names that follow in the lead have no value yet, so the claim is about what comes after them."""
+        ruling = self._link(i, count)
+        if ruling.verdict == "unchecked" and not ruling.refuted and len(self.nodes) > count + 1:
+            # In `b = <unreadable> = 1` the name is still said to have the last value.
+            self.carried = self.nodes[i]
+        return ruling
+
+    def _self_referring(self, i: int, target: Target) -> Ruling:
+        """`x = (x_1, x_2)` only says how many entries x has."""
+        entries = [written(cell) for row in cells(self.nodes[i + 1] or Node()) for cell in row]
+        expected = [target.key._replace(sub=str(j + 1), style="") for j in range(len(entries))]
+        if (
+            len(entries) > 1
+            and [name and not name.power and name.key()._replace(style="") for name in entries] == expected
+        ):
+            space = tree.Script(tree.Name("R"), None, tree.Numeral(str(len(entries))))
+            declare(self.scope, target.key, space, self.place(i), self.by_directive)
+            return Ruling("definition", f"declares {target} generic")
+        return self._link(i)
+
+    def _given_a_value(
+        self, i: int, target: Target, body: Node | None, doubt: str
+    ) -> tuple[Ruling, str | None]:
+        other = key_of(body)
+        if self.meant_false or mentions(body, [target.key]) or self.statement.conditional:
+            return self._link(i), None
+        if other and isinstance(self.scope.names.get(other), Generic | Size):
+            return self._link(i, doubt="it reads as a condition"), None
+        found = evaluated(self.scope, body)
+        if found and found[1].generics and (ruling := self._link(i)).passed:
+            return ruling, None
+        if not any(evaluated(self.scope, node) for node in self.nodes[i + 1 :]):
+            return self._link(i), None
+        return Ruling("definition", f"gives {target} a value"), doubt
+
+    def _against_old(
+        self, i: int, target: Target, old: Defined, count: int, doubt: str
+    ) -> tuple[Ruling, str | None]:
+        is_later, body = old.section < self.scope.section, self.nodes[count]
+        with trying(self.scope, target, [n for n in self.nodes if n], self.place(i), shadow=is_later):
+            ruling = self._restated(i, count)
+            had_value = evaluated(self.scope, self.nodes[i]) is not None
+        if ruling.passed:
+            old.section = self.scope.section
+            return ruling, None
+        is_update = isinstance(body, tree.Sum) and body.terms[0] == ("+", self.nodes[i])
+        if is_later or is_update or not had_value:
+            self.carried = None
+            changed = f"the value changed from that of line {old.place.line}" if ruling.refuted else "afresh"
+            return Ruling("definition", f"defines {target}{': ' if ruling.refuted else ' '}{changed}"), doubt
+        if not ruling.refuted:
+            return ruling, None
+        if (self.inline and len(self.nodes) == 2 and body and old.in_passing and is_printed(body)) or (
+            old.was_generic and body and is_printed(body)
+        ):
+            reason = f"gives {target} another value than line {old.place.line}"
+            return Ruling("definition", reason), doubt
+        if ruling.verdict == "wrong":
+            return ruling, None
+        return ruling, f"line {self.place(i).line} gave {target} a second value"
+
+    def _link(self, i: int, j: int | None = None, doubt: str = "") -> Ruling:
+        j = i + 1 if j is None else j
+        left, sign, right = self.nodes[i], self.signs[i], self.nodes[j]
+        carried, self.carried = self.carried, None
+        was_exact, self.exact_so_far = self.exact_so_far, False
+        if sign == "∈":
+            return self._membership(i)
+        if sign == "=:" and left and (key := key_of(right)):
+            define(self.scope, Target(key), left, self.place(i), self.by_directive)
+            return Ruling("definition", f"defines {key}")
+        sign = "=" if sign == ":=" else sign
+        if sign not in SIGNS and sign not in _ORDERS:
+            return None  # type: ignore[return-value]
+        if right is None or (left is None and carried is None):
+            return _unread(self.statement.sides[j if right is None else i])
+        if self.statement.constraint:
+            return Ruling("unchecked", "it is part of an optimisation problem or a condition, not a claim")
+        if sign in _ORDERS and left:
+            return self._order(left, sign, right)
+        doubts = (
+            doubt or self._doubt(left, sign, right),
+            "it is a premise or a consequence" * self.statement.implied,
+        )
+        link = Link(self.scope, left or right, sign, right, self.by_directive, not was_exact, *doubts)
+        ruling = link.decide() if left else _unread(self.statement.sides[i])
+        exact = left
+        if carried and (not ruling.passed or ruling.rounded):
+            again = replace(link, left=carried).decide()
+            if again.passed or (ruling.verdict == "unchecked" and not ruling.refuted):
+                ruling, exact = again, carried
+        if ruling.rounded or (ruling.passed and carried and sign in "=≈" and is_printed(right)):
+            self.carried = carried or exact
+        self.exact_so_far = ruling.passed and not ruling.rounded and sign == "="
+        return ruling
+
+    def _doubt(self, left: Node | None, sign: str, right: Node) -> str:
+        if self.statement.conditional:
+            return "it is said to hold under a condition"
+        for name, other in ((left, right), (right, left)):
+            old = self.scope.names.get(key) if (key := key_of(name)) else None
+            if (
+                isinstance(old, Defined)
+                and old.in_passing
+                and sign not in "=≈"
+                and other
+                and is_printed(other)
+            ):
+                return f"it may be a condition on {key}, which line {old.place.line} gave a value in passing"
+        return ""
+
+    def _order(self, left: Node, sign: str, right: Node) -> Ruling:
+        direction, strict = _ORDERS[sign]
+        larger, smaller = (left, right)[::direction]
+        is_zero = getattr(smaller, "text", "") == "0"
+        ruling = ruled_psd(
+            self.scope, larger if is_zero else tree.Sum((("+", larger), ("-", smaller))), strict
+        )
+        found = evaluated(self.scope, larger)
+        is_condition = self.statement.conditional or (found and found[1].generics and not self.by_directive)
+        if ruling.verdict == "wrong" and is_condition:
+            return Ruling(
+                "unchecked", f"it reads as a condition; as it stands, {ruling.reason}", refuted=True
+            )
+        return ruling
+
+    def _membership(self, i: int) -> Ruling:
+        space, left = self.nodes[i + 1], self.nodes[i]
+        if space is None:
+            return _unread(self.statement.sides[i + 1])
+        key = declared_key(self.scope, left)
+        is_fresh = key is not None and self._may_declare(left, space)
+        if (
+            isinstance(space, tree.Bracket)
+            and space.kind != "{}"
+            and len(space.items) == 2
+            and not is_fresh
+            and left
+        ):
+            return self._in_interval(left, space)
+        try:
+            space_of(space)
+        except InputError as error:
+            if self.by_directive:
+                raise
+            return Ruling("unchecked", f"this set is not read: {getattr(error, 'problem', error)}")
+        keys = []
+        for node in (*(side.node for side in self.statement.before if i == 0), left):
+            if (key := declared_key(self.scope, node)) and self._may_declare(node, space):
+                declare(self.scope, key, space, self.place(i), self.by_directive)
+                keys.append(str(key).replace(ANY_INDEX, "i"))
+            elif self.by_directive:
+                raise InputError("only names can be declared, as in x, z in R^2")
+        return Ruling(
+            "definition",
+            f"declares {', '.join(keys)} generic" if keys else "it names a space, and declares nothing new",
+        )
+
+    def _may_declare(self, node: Node | None, space: Node) -> bool:
+        key = declared_key(self.scope, node)
+        if self.by_directive or key is None:
+            return self.by_directive
+        if key.sub == ANY_INDEX:
+            whole = key._replace(sub="")
+            taken = (whole, whole._replace(style="bold"), whole._replace(sub="1"), whole._replace(mark="(1)"))
+            if any(k in self.scope.names for k in taken):
+                return False
+        old = self.scope.names.get(key)
+        if old is None:
+            return len(self.signs) == 1 and (not key.sub or evaluated(self.scope, node) is None)
+        if old.by_directive or isinstance(old, Size):
+            return False
+        is_abstract = (
+            isinstance(space, tree.Script) and space.sup is not None and any(map(key_of, space.sup.walk()))
+        )
+        return isinstance(old, Generic) or (
+            old.section < self.scope.section and is_abstract and self._is_unsized(space)
+        )
+
+    def _is_unsized(self, space: Node) -> bool:
+        sizes = [
+            self.scope.names.get(key)
+            for part in getattr(space, "sup", Node()).walk()
+            if (key := key_of(part))
+        ]
+        return not all(isinstance(size, Defined) for size in sizes)
+
+    def _in_interval(self, node: Node, interval: tree.Bracket) -> Ruling:
+        low, high = interval.items
+        ends = [
+            (low, "≤" if interval.kind[0] == "[" else "<", node),
+            (node, "≤" if interval.kind[1] == "]" else "<", high),
+        ]
+        doubt = "it reads as a condition" * (self.statement.conditional or self.statement.constraint)
+        rulings = [
+            Link(self.scope, a, sign, b, self.by_directive, doubt=doubt or self._doubt(a, sign, b)).decide()
+            for a, sign, b in ends
+            if tree.Name("∞") not in (*a.walk(), *b.walk())
+        ]
+        return next((r for r in rulings if not r.passed), [*rulings, Ruling("holds", "every number does")][0])
+
+
+def _unread(side: Side) -> Ruling:
+    if not side.text.string.strip():
+        return Ruling("unchecked", "one side of the relation is not in the formula")
+    advice = "; define it with \\newcommand, or in a --setup file" * side.problem.startswith(
+        "unknown command"
+    )
+    return Ruling("unchecked", f"it could not be read: {side.problem}{advice}")
+
+
+def ruled_psd(scope: Scope, node: Node, definite: bool = False) -> Ruling:
+    try:
+        return decide_psd(scope, node, definite)
+    except Undeclared as error:
+        return Ruling("unchecked", advice.undeclared(scope, error.key, [node]))
+    except (InputError, Mismatch) as error:
+        return Ruling("unchecked", getattr(error, "problem", str(error)))
+    except Undecided as error:
+        return Ruling("undecided", str(error))

@@ -1,0 +1,161 @@
+"""Statements that give names a range of values: `x in R^2`, `assume c >= 0`, `alpha, w, b = svm(…)`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from exactkernel.derivations.kernels import kernel_of
+from exactkernel.derivations.names import Key, is_letter, key_of, written
+from exactkernel.derivations.optimum import Optimum
+from exactkernel.derivations.reading import LIBRARY, SIGNS, DocumentReader
+from exactkernel.derivations.scope import ANY_INDEX, Defined, Fact, Generic, Optimal, Scope, Size
+from exactkernel.derivations.source import Place
+from exactkernel.derivations.trials import sample_world
+from exactkernel.errors import InputError
+from exactkernel.kernels.domain import Domain, read_domain, real_space
+from exactkernel.models.svm import svm
+from exactkernel.notation import tree, writing
+from exactkernel.notation.algebra import is_scalar
+from exactkernel.notation.tree import Node
+
+
+def space_of(node: Node) -> tuple[Domain, tuple[Node, ...]]:
+    """The domain of each entry, and the shape."""
+    match node:
+        case tree.Script(base, None, power) if power:
+            return _entries(base), _shape(power)
+        case tree.Product(((_, tree.Name("ball" | "sphere" as word)), ("", tree.Bracket("()", (size,))))):
+            return read_domain(f"{word}(n)"), (size,)
+    return _entries(node), ()
+
+
+def _entries(node: Node) -> Domain:
+    return read_domain(writing.plain(node).replace("∞", "oo"))
+
+
+def _shape(power: Node) -> tuple[Node, ...]:
+    match power:
+        case tree.Bracket("()" | "{}", (inner,)):
+            return _shape(inner)
+        case tree.Bracket("()", (rows, columns)) | tree.Items((rows, columns)):
+            return rows, columns
+        case tree.Product(
+            ((_, rows), ("×" | "*", columns)) | ((_, rows), ("", tree.Name("x")), ("", columns))
+        ):
+            return rows, columns
+        case tree.Name(text) if len(text) == 3 and text[1] == "x":
+            return tree.Name(text[0]), tree.Name(text[2])
+        case tree.Product(((_, rows), ("", tree.Script(tree.Name("x"), tree.Numeral() as columns, None)))):
+            return rows, columns
+    return (power,)
+
+
+def declared_key(scope: Scope, node: Node | None) -> Key | None:
+    """`x_i in R^d` declares every x_i."""
+    name = written(node)
+    if name and len(name.indices) == 1 and is_letter(name.indices[0]) and not name.power:
+        return name.head._replace(sub=ANY_INDEX)
+    return key_of(node)
+
+
+def declare(scope: Scope, key: Key, space: Node, place: Place, by_directive: bool) -> None:
+    domain, shape = space_of(space)
+    for size in filter(None, (key_of(part) for node in shape for part in node.walk())):
+        old = scope.names.get(size)
+        if old is None:
+            scope.bind(size, Size(place, scope.section, by_directive, scope.size_count))
+            scope.size_count += 1
+        elif isinstance(old, Size) and by_directive and not old.by_directive:
+            scope.bind(size, replace(old, by_directive=True))
+        elif isinstance(old, Defined) and by_directive and old.in_passing and old.section < scope.section:
+            scope.bind(size, Size(place, scope.section, True, scope.size_count))
+            scope.size_count += 1
+    whole = scope.names.get(key._replace(sub=""))
+    if key.sub == ANY_INDEX and not shape and isinstance(whole, Generic):
+        scope.bind(key._replace(sub=""), replace(whole, domain=domain))
+    elif isinstance(scope.names.get(key), Size) and not shape and domain.interval.whole:
+        return
+    else:
+        scope.bind(key, Generic(place, scope.section, by_directive, shape, domain))
+        if by_directive:
+            _forget_members(scope, key)
+
+
+def _forget_members(scope: Scope, key: Key) -> None:
+    """After `x in R^2`, x₁ is its entry, whatever number the author's math called x₁ before."""
+    for other, binding in list(scope.names.items()):
+        is_member = other.sub and other._replace(sub=key.sub) == key and not binding.by_directive
+        if is_member and isinstance(binding, Defined) and binding.is_number:
+            scope.bind(other, None)
+
+
+def assume(scope: Scope, left: Node, relation: str, right: Node, place: Place) -> None:
+    """A plain name that is new is declared to be a real number."""
+    if relation == "⪰" and right == tree.Numeral("0"):
+        key = key_of(left)
+        if (
+            not key
+            or not isinstance(old := scope.names.get(key), Generic)
+            or len(set(old.shape)) != 1
+            or not old.shape[1:]
+        ):
+            raise InputError("only a generic square matrix can be assumed positive semidefinite")
+        scope.bind(key, replace(old, psd=True))
+        return
+    if relation not in SIGNS or relation == "≈":
+        raise InputError(f"{relation} cannot be assumed; use =, !=, <, <=, > or >=")
+    for node in (left, right):
+        for key in _plain_names(node):
+            old = scope.names.get(key)
+            if (
+                old is None
+                and key._replace(is_function=True) not in scope.names
+                and not _is_family(scope, key)
+            ):
+                scope.bind(key, Generic(place, scope.section, True))
+            elif isinstance(old, Generic) and not old.by_directive:
+                scope.bind(key, replace(old, by_directive=True))
+    scope.assume(Fact(left, relation, right, place))
+
+
+def _is_family(scope: Scope, key: Key) -> bool:
+    return key._replace(sub=ANY_INDEX) in scope.names or key._replace(sub="1") in scope.names
+
+
+def _plain_names(node: Node) -> list[Key]:
+    """Those that carry no index and are none."""
+    hidden: set[Node] = set()
+    for part in node.walk():
+        if isinstance(part, tree.BigOperator):
+            hidden.update(p for end in (part.lower, part.upper) if end for p in end.walk())
+        elif isinstance(part, tree.Script) and (name := written(part)) and name.indices:
+            hidden.update((part.base, *name.indices))
+    keys = (key_of(part) for part in node.walk() if isinstance(part, tree.Name) and part not in hidden)
+    return [key for key in keys if key and key.text not in ("T", "e", "pi", "I", *LIBRARY)]
+
+
+def bind_optimum(scope: Scope, names: Sequence[Key], arguments: Sequence[Node], place: Place) -> str:
+    """Returns why there is no optimum, if there is none."""
+    kernel = key_of(arguments[0])
+    if len(arguments) not in (3, 4) or kernel is None or len(names) not in (1, 2, 3):
+        raise InputError(
+            "write alpha, w, b = svm(k, p, y), with C = 1 as a fourth argument for a soft margin"
+        )
+    reader = DocumentReader(scope, sample_world(scope))
+    points, labels = reader.points(arguments[1]), reader.points(arguments[2])
+    bound = [
+        reader.scalar(node.sides[-1] if isinstance(node, tree.Chain) else node) for node in arguments[3:]
+    ]
+    if reader.trace.varies:
+        raise InputError("svm needs points, labels and a C that have values")
+    rows = [[point] if is_scalar(point) else list(point) for point in points]
+    fit = svm(kernel_of(scope, kernel, real_space(len(rows[0]))), rows, labels, *bound)
+    if not fit.verdict.proved and not fit.verdict.undecided:
+        return fit.verdict.reason
+    optimum = Optimum(fit, points)
+    roles = ("alpha", "bias") if len(names) == 2 else ("alpha", "weights", "bias")
+    for key, role in zip(names, roles, strict=False):
+        scope.bind(key, Optimal(place, scope.section, True, optimum, role))
+        _forget_members(scope, key)
+    if bound and isinstance(arguments[3], tree.Chain) and (key := key_of(arguments[3].sides[0])):
+        scope.bind(key, Defined(place, scope.section, False, arguments[3].sides[-1], constant=bound[0]))
+    return ""

@@ -1,0 +1,1 @@
+"""Each format as a stream of formulas, directives, macro definitions and headings."""

@@ -1,0 +1,381 @@
+"""Deciding one relation between two formulas.
+
+Constants are compared exactly. With generic values, exact rational trials look for a counterexample; if
+there is none, the normal form looks for a proof. Symbolic sizes get the trials alone.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import sympy
+
+from exactkernel.derivations import advice, slips
+from exactkernel.derivations.decimals import Printed, decimals_in, ends_within, is_printed, unit_of
+from exactkernel.derivations.findings import Ruling, value_text
+from exactkernel.derivations.lookup import Mismatch, Undeclared
+from exactkernel.derivations.names import keys_in
+from exactkernel.derivations.reading import SIGNS, DocumentReader
+from exactkernel.derivations.scope import SIZE_TRIALS, Defined, Optimal, Scope, World
+from exactkernel.derivations.sides import Pair, Sides, read_sides
+from exactkernel.derivations.trials import premises, sample_world
+from exactkernel.errors import InputError, TooLarge, Undecided
+from exactkernel.exact.normal import number
+from exactkernel.exact.rationals import as_rational
+from exactkernel.exact.real import Number, expression, is_symbolic, sign
+from exactkernel.exact.regions import Signs
+from exactkernel.notation import tree, writing
+from exactkernel.notation.tree import Node
+
+_TRIALS = 4 * SIZE_TRIALS
+_MOST_DECIMALS = 40
+_MOST_BINDINGS = 8
+
+
+@dataclass(frozen=True)
+class Link:
+    scope: Scope
+    left: Node
+    relation: str
+    right: Node
+    by_directive: bool = False
+    left_may_round: bool = True
+    doubt: str = ""  # why it is never wrong
+    generic_doubt: str = ""  # why it is never wrong of generic values
+    late: bool = False
+
+    def decide(self) -> Ruling:
+        ruling = self._decide()
+        if ruling.refuted and self.scope.changed:
+            again = replace(self, late=True)._decide()
+            if again.passed:
+                return replace(again, reason=f"{again.reason}, with the names as they now are")
+        return ruling
+
+    def _decide(self) -> Ruling:
+        try:
+            return self._by_trials()
+        except Undeclared as error:
+            return Ruling("unchecked", advice.undeclared(self.scope, error.key, (self.left, self.right)))
+        except InputError as error:
+            return Ruling("unchecked", getattr(error, "problem", str(error)))
+        except Undecided as error:
+            return Ruling("undecided", str(error))
+
+    def read(self, world: World, sides: Sides | None = None) -> Sides:
+        return read_sides(self.scope, world, self.left, self.relation, self.right, self.late, sides)
+
+    def _samples(self) -> Iterator[Sides | Ruling]:
+        """The sides in each world in which they are defined."""
+        errors = []
+        for trial in range(_TRIALS):
+            sides = Sides(sample_world(self.scope, trial))
+            try:
+                yield self.read(sides.world, sides)
+            except Mismatch as error:
+                yield self._refuted(sides, f"the shapes do not fit: {error}", of_shape=True)
+            except InputError as error:
+                if not sides.trace.varies or "undefined" not in str(error) or isinstance(error, TooLarge):
+                    raise
+                errors.append(error)
+        if len(errors) == _TRIALS:
+            raise errors[0]
+
+    def _by_trials(self) -> Ruling:
+        sizes: dict[str, None] = {}
+        count, rounded, tried_proof = 0, False, False
+        for sides in self._samples():
+            if isinstance(sides, Ruling):
+                return sides
+            trace = sides.trace
+            if trace.optimum and trace.optimum.is_open_in(sides):
+                return self._of_optimum(sides)
+            if self.relation == "≠":
+                if ruling := self._unequal(sides):
+                    return ruling
+                continue
+            failed = [pair for pair in sides.pairs if not self._is_exact(pair)]
+            if failed and (ruling := self._inexact(sides, failed)):
+                return ruling
+            count, rounded = count + 1, rounded or bool(failed)
+            if not trace.varies:
+                return self._constant(sides, failed)
+            if trace.sizes:
+                sizes[", ".join(f"{key} = {size}" for key, size in trace.sizes.items())] = None
+                if count >= (SIZE_TRIALS - 1 if self.relation in "=≈" and not self._has_kinks() else _TRIALS):
+                    break
+            elif not tried_proof and not rounded:
+                tried_proof = True
+                if self._is_proved():
+                    names = ", ".join(map(str, trace.generics))
+                    return Ruling(
+                        "holds", f"proved for all {names}" + " that meet the assumptions" * self._assumes()
+                    )
+        if self.relation == "≠":
+            return self._refuted(
+                self.read(sample_world(self.scope)), "the sides are equal", only_if=self._is_identity()
+            )
+        return self._after_trials(list(sizes), count, rounded)
+
+    def _after_trials(self, sizes: list[str], count: int, rounded: bool) -> Ruling:
+        if rounded:
+            return Ruling(
+                "tested", f"it holds within the rounding of its decimals at {count} points", rounded=True
+            )
+        if sizes:
+            return Ruling(
+                "tested", f"exact at sample values with {'; '.join(sizes)}; not proved for all sizes"
+            )
+        world = sample_world(self.scope)
+        if any(world.domains[name].interval.whole for name in self.read(world).trace.symbols):
+            return Ruling("tested", f"exact at {count} choices of its whole numbers; not proved for all")
+        return Ruling("undecided", f"it holds exactly at {count} points, but no proof was found")
+
+    def _has_kinks(self) -> bool:
+        """With these, an equation can hold on a large set and fail elsewhere."""
+        parts = [part for node in (self.left, self.right) for part in node.walk()]
+        return any(
+            getattr(part, "function", "") in ("min", "max", "abs", "sign", "sqrt")
+            or getattr(part, "kind", "") == "||"
+            for part in parts
+        )
+
+    def _assumes(self) -> bool:
+        return bool(self.scope.facts)
+
+    def _is_exact(self, pair: Pair) -> bool:
+        return (pair.left == pair.right and 0 in SIGNS[self.relation]) or _gap_sign(pair) in SIGNS[
+            self.relation
+        ]
+
+    def _is_identity(self) -> bool:
+        return replace(self, relation="=")._is_proved()
+
+    def _is_proved(self) -> bool:
+        known = premises(self.scope)
+        try:
+            pairs = self.read(known.world).pairs
+            return all(known.proves(pair.left - pair.right, Signs(SIGNS[self.relation])) for pair in pairs)
+        except (InputError, Undecided):
+            return False
+
+    def _unequal(self, sides: Sides) -> Ruling | None:
+        """Of generic values, ≠ says that the equation is no identity."""
+        if any(map(_gap_sign, sides.pairs)):
+            if sides.free or (sides.trace.varies and not all(trace.generics for trace in sides.traces)):
+                return Ruling("unchecked", "it reads as a condition")
+            return Ruling("holds", f"the sides differ{_at(sides)}")
+        return None if sides.trace.varies else self._refuted(sides, "the sides are equal")
+
+    def _constant(self, sides: Sides, inexact: list[Pair]) -> Ruling:
+        if not inexact:
+            every = f", for every {', '.join(index.text for index in sides.free)}" if sides.free else ""
+            return Ruling("holds", "exact" + every)
+        return Ruling("holds", "correct as a rounding; the decimal is not the exact value", rounded=True)
+
+    def _inexact(self, sides: Sides, failed: list[Pair]) -> Ruling | None:
+        """None if rounding explains the difference."""
+        if self.relation in "=≈":
+            failed = [pair for pair in failed if not self._rounds(pair)]
+            if not failed or self._within_decimals(sides, failed):
+                return None
+        first = failed[0]
+        if self.relation == "≈" and (sides.trace.varies or not self._is_clearly_off(first)):
+            return Ruling("unchecked", "≈ is checked against a printed decimal, and this states no accuracy")
+        where = f"{first.where}: " if first.where else ""
+        opposite = {"=": "≠", "≈": "≉", "<": "≥", "≤": ">", ">": "≤", "≥": "<"}[self.relation]
+        reason = f"{where}{_with_digits(first.left, first.right_digits)} {opposite} {value_text(first.right)}"
+        if first.right_digits and first.right_digits.has_point and len(sides.pairs) == 1:
+            reason = f"{_with_digits(first.left, first.right_digits)} {opposite} {_as_typed(self.right)}"
+        return self._refuted(sides, reason + _at(sides), failed=failed)
+
+    def _digits(self, pair: Pair) -> Iterator[tuple[Printed, Number, Number]]:
+        """Each side that may be a rounding of the other, with its value and the other's."""
+        left, right = number(pair.left), number(pair.right)
+        if pair.right_digits:
+            yield pair.right_digits, right, left
+        elif pair.left_digits and self.left_may_round:
+            yield pair.left_digits, left, right
+
+    def _rounds(self, pair: Pair) -> bool:
+        for digits, shown, exact in self._digits(pair):
+            if digits.has_point or self.relation == "≈":
+                low, high = digits.range(shown, loosely=self.relation == "≈")
+                return bool(low <= exact <= high)
+        return False
+
+    def _is_clearly_off(self, pair: Pair) -> bool:
+        return any(
+            digits.has_point or abs(shown - exact) > max(2 * digits.unit, abs(shown) / 5)
+            for digits, shown, exact in self._digits(pair)
+        )
+
+    def _within_decimals(self, sides: Sides, failed: list[Pair]) -> bool:
+        """Whether a unit in the last place of the decimals inside a formula covers each difference."""
+        loosely = self.relation == "≈"
+        nodes = [self.right, self.left] if loosely else [self.right]
+        decimals = [d for node in nodes if not is_printed(node) for d in decimals_in(node)]
+        decimals = [d for d in decimals if loosely or len(d.text.partition(".")[2]) > 1]
+        if not decimals or len(decimals) > _MOST_DECIMALS:
+            return False
+        if not loosely and all(ends_within(pair.left, min(map(unit_of, decimals))) for pair in failed):
+            return False
+        slack = [
+            number(sympy.S.Zero) + (p.right_digits.unit if p.right_digits and loosely else 0)
+            for p in sides.pairs
+        ]
+        for decimal in decimals:
+            left, right = (_nudged(node, decimal) for node in (self.left, self.right))
+            moved = replace(self, left=left, right=right).read(sides.world).pairs
+            for i, (old, new) in enumerate(zip(sides.pairs, moved, strict=True)):
+                slack[i] += abs(number(new.left - new.right - old.left + old.right))
+        return all(
+            abs(number(p.left - p.right)) <= s for p, s in zip(sides.pairs, slack, strict=True) if p in failed
+        )
+
+    def _excuse(self, sides: Sides, of_shape: bool) -> str:
+        """Why a relation that is false here need not be a slip."""
+        trace = sides.trace
+        if sides.free:
+            return f"it may be meant for only some {', '.join(index.text for index in sides.free)}"
+        if doubt := self.doubt or trace.doubt or (self.generic_doubt if trace.generics else ""):
+            return doubt
+        varying = [bool(side.generics) for side in sides.traces]
+        if any(varying) and not all(varying) and not self.by_directive:
+            constant = (self.left, self.right)[varying[0]]
+            if is_printed(constant) if of_shape else self._can_be_met():
+                return "it relates generic values to a constant, so it reads as a constraint"
+        return ""
+
+    def _can_be_met(self) -> bool:
+        try:
+            pairs = self.read(premises(self.scope).world).pairs
+            return any(is_symbolic(number(pair.left - pair.right)) for pair in pairs)
+        except (InputError, Undecided, Mismatch):
+            return True
+
+    def _refuted(
+        self, sides: Sides, reason: str, failed: list[Pair] | None = None, of_shape: bool = False,
+        only_if: bool = True,
+    ) -> Ruling:  # fmt: skip
+        if not only_if:
+            return Ruling("undecided", "the sides are equal at every point tried, but no proof was found")
+        if of_shape and sides.trace.sizes:
+            reason += " at " + ", ".join(f"{key} = {size}" for key, size in sides.trace.sizes.items())
+        if excuse := self._excuse(sides, of_shape):
+            return Ruling("unchecked", f"{excuse}; as it stands, {reason}", refuted=True)
+        if (optimum := sides.trace.optimum) and failed:
+            reason = optimum.explain(self.scope, self.left, sides, self.relation) or reason
+        details = [
+            (label, value_text(v))
+            for label, v in zip(("left", "right"), sides.values, strict=True)
+            if v is not None
+        ]
+        details += self._hints(sides, failed) if failed and self.relation in "=≈" else []
+        details += [("where", line) for line in self._bindings(sides)]
+        return Ruling("wrong", reason, refuted=True, details=tuple(details))
+
+    def _hints(self, sides: Sides, failed: list[Pair]) -> list[tuple[str, str]]:
+        hints = []
+        try:
+            if sides.trace.varies:
+                sides = self.read(premises(self.scope).world)
+                failed = [pair for pair in sides.pairs if number(pair.left - pair.right)]
+                if len(sides.pairs) == 1 and not sides.trace.sizes:
+                    hints.append(
+                        ("left − right", value_text(expression(number(failed[0].left - failed[0].right))))
+                    )
+            hint = slips.of_values(sides, failed) or slips.of_terms(self.right, self._holds_with)
+        except (InputError, Undecided, Mismatch, IndexError):
+            return hints
+        return [*hints, ("hint", hint)] if hint else hints
+
+    def _holds_with(self, right: Node) -> bool:
+        worlds = (sample_world(self.scope, trial) for trial in range(SIZE_TRIALS))
+        return not any(
+            _gap_sign(pair) for world in worlds for pair in replace(self, right=right).read(world).pairs
+        )
+
+    def _bindings(self, sides: Sides) -> list[str]:
+        lines = []
+        reader = DocumentReader(self.scope, sides.world)
+        for key in dict.fromkeys(k for node in (self.left, self.right) for k in keys_in(node)):
+            for candidate in (key, key._replace(is_function=True)):
+                binding = self.scope.names.get(candidate)
+                if isinstance(binding, Defined) and candidate.is_function:
+                    parameters = ", ".join(map(str, binding.parameters))
+                    lines.append(f"{key}({parameters}) is defined at {binding.place}")
+                elif isinstance(binding, Defined | Optimal):
+                    try:
+                        lines.append(f"{key} = {value_text(reader.lookup(key))}, from {binding.place}")
+                    except (InputError, Undecided, Undeclared):
+                        continue
+        return lines[:_MOST_BINDINGS]
+
+    def _of_optimum(self, sides: Sides) -> Ruling:
+        optimum = sides.trace.optimum
+        assert optimum is not None
+        if sides.trace.generics:
+            sides = self.read(premises(self.scope).world)
+        ranges = [r for pair in sides.pairs for r in self._ranges(pair)]
+        if optimum.narrow(ranges, keep=not (sides.free or self.doubt or self.generic_doubt)):
+            self.scope.worlds = {}
+            optimum.record(self.scope, self.left, sides, self.relation)
+            return Ruling("holds", "one optimum has this value and those stated before it")
+        reason = optimum.explain(self.scope, self.left, sides, self.relation)
+        if excuse := self._excuse(sides, of_shape=False):
+            return Ruling("unchecked", f"{excuse}; as it stands, no optimum meets it", refuted=True)
+        return Ruling(
+            "wrong", reason or "no optimum meets this and the values stated before it", refuted=True
+        )
+
+    def _ranges(self, pair: Pair) -> Iterator[tuple[sympy.Expr, Signs]]:
+        digits = pair.right_digits
+        if self.relation in "=≈" and digits and (digits.has_point or self.relation == "≈"):
+            low, high = digits.range(number(pair.right), loosely=self.relation == "≈")
+            yield pair.left - as_rational(low), Signs((0, 1))
+            yield pair.left - as_rational(high), Signs((-1, 0))
+        else:
+            yield pair.left - pair.right, Signs(SIGNS[self.relation])
+
+
+def _gap_sign(pair: Pair) -> int:
+    return sign(number(pair.left) - number(pair.right))
+
+
+def _at(sides: Sides) -> str:
+    trace = sides.trace
+    values = [f"{key} = {size}" for key, size in trace.sizes.items()]
+    values += [f"{key} = {value_text(value)}" for key, value in trace.generics.items()]
+    return " at " + ", ".join(values) if values else ""
+
+
+def _with_digits(value: sympy.Expr, other: Printed | None) -> str:
+    text = value_text(value)
+    if other and other.has_point and not value.is_Integer and "…" not in text:
+        return (
+            f"{text} ≈ {float(number(value)):.8g}".replace("-", "−") if abs(number(value)) < 10**100 else text
+        )
+    return text
+
+
+def _as_typed(node: Node) -> str:
+    return writing.plain(node).replace("-", "−")
+
+
+def _nudged(node: Node, decimal: tree.Numeral) -> Node:
+    """With this one decimal larger by a unit in its last place."""
+    unit = unit_of(decimal)
+    step = tree.Call("frac", (tree.Numeral(str(unit.p)), tree.Numeral(str(unit.q))))
+
+    def rebuilt(item: object) -> object:
+        if item is decimal:
+            return tree.Sum((("+", decimal), ("+", step)))
+        if isinstance(item, tuple):
+            return tuple(map(rebuilt, item))
+        return (
+            replace(item, **{k: rebuilt(v) for k, v in vars(item).items()})
+            if isinstance(item, Node)
+            else item
+        )
+
+    return rebuilt(node)  # type: ignore[return-value]

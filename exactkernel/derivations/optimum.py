@@ -1,0 +1,203 @@
+"""The optima of an SVM, narrowed by each value that a document states.
+
+The optimal (α, b) form a polytope. It is kept as its corners, and a name's value is a mixture of them with
+unknown weights. A linear statement cuts the polytope, and holds if something is left.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import sympy
+
+from exactkernel.derivations.findings import value_text
+from exactkernel.derivations.lookup import Mismatch, Undeclared
+from exactkernel.derivations.names import written
+from exactkernel.derivations.scope import Defined, Optimal, Scope
+from exactkernel.errors import InputError, Undecided
+from exactkernel.exact import arrays
+from exactkernel.exact.arrays import Array
+from exactkernel.exact.normal import identical, number
+from exactkernel.exact.rationals import as_rational
+from exactkernel.exact.real import Number, expression, sign
+from exactkernel.exact.regions import Signs
+from exactkernel.models.svm import SVM
+from exactkernel.notation import tree
+from exactkernel.notation.algebra import Value, as_matrix, is_scalar, is_vector
+from exactkernel.notation.tree import Node
+
+if TYPE_CHECKING:
+    from exactkernel.derivations.sides import Sides
+
+_MOST_CORNERS = 400
+
+
+class Optimum:
+    def __init__(self, fit: SVM, points: Sequence[Value]) -> None:
+        self.fit, self.points = fit, points
+        biases = dict.fromkeys((fit.bias_low, fit.bias_high))
+        self.corners = [arrays.vector(map(number, [*alpha, b])) for alpha in fit.corners for b in biases]
+        self._stated: dict[str, Any] = {}  # as `SVM.judge` takes them
+
+    @property
+    def _unknowns(self) -> list[sympy.Symbol]:
+        return [sympy.Symbol(f"θ{i}′", real=True) for i in range(1, len(self.corners))]
+
+    @property
+    def norm(self) -> sympy.Expr:
+        return sympy.S.Zero if self.fit.margin is None else expression(1 / self.fit.exact_margin)
+
+    def value(self, role: str, reader: Any) -> Value:
+        if role == "weights":
+            return self._weights(reader)
+        first, *others = (as_matrix(corner[:, None]) for corner in self.corners)
+        point = sum(((other - first) * t for other, t in zip(others, self._unknowns, strict=True)), first)
+        return point[-1] if role == "bias" else point[:-1, :]
+
+    @cached_property
+    def _coefficients(self) -> list[sympy.Expr]:
+        return [
+            expression(a * y) for a, y in zip(self.fit.optimum.alpha, self.fit.problem.labels, strict=True)
+        ]
+
+    def _weights(self, reader: Any) -> Value:
+        """w = Σ αᵢyᵢφ(pᵢ), in a feature map of the document's that gives the kernel on the points."""
+        maps = [
+            key
+            for key, binding in reversed(reader.scope.names.items())
+            if isinstance(binding, Defined) and len(binding.parameters) == 1
+        ]
+        for key in [None, *sorted(maps, key=lambda key: key.text != "phi")]:
+            try:
+                features = [reader.apply(key, [point]) if key else point for point in self.points]
+            except (InputError, Undecided, Undeclared, Mismatch):
+                continue
+            if self._are_features(features, reader):
+                terms = (reader.multiply(c, f) for c, f in zip(self._coefficients, features, strict=True))
+                total = reader.add(list(terms))
+                return total if is_scalar(total) else total.applyfunc(lambda entry: expression(number(entry)))
+        raise InputError(
+            "w lives in feature space; define the feature map, as in `exactkernel: phi(x) := (…)`"
+        )
+
+    def _are_features(self, features: Sequence[Value], reader: Any) -> bool:
+        if not all(is_scalar(feature) or is_vector(feature) for feature in features):
+            return False
+        pairs = itertools.combinations_with_replacement(range(len(features)), 2)
+        entries = self.fit.subject.entries
+        return all(
+            identical(reader.dot(features[i], features[j]), expression(entries[i, j])) for i, j in pairs
+        )
+
+    def is_open_in(self, sides: Sides) -> bool:
+        """Whether the values depend on which optimum is meant."""
+        unknowns = self._unknowns
+        if not unknowns:
+            return False
+        settled = [
+            p._replace(left=expression(number(p.left)), right=expression(number(p.right)))
+            for p in sides.pairs
+        ]
+        if any(value.has(*unknowns) for pair in settled for value in pair[:2]):
+            return True
+        sides.pairs = settled
+        return False
+
+    def narrow(self, conditions: Sequence[tuple[sympy.Expr, Signs]], keep: bool) -> bool:
+        """Whether some optimum meets the conditions. With `keep`, only those that do are left."""
+        unknowns, corners = self._unknowns, self.corners
+        rows = [
+            self._at_corners(part, signs)
+            for expr, signs in conditions
+            for part in _coefficients(expr, unknowns, signs)
+        ]
+        size = len(corners[0])
+        points = [arrays.vector([*corner, *(row[i] for row, _ in rows)]) for i, corner in enumerate(corners)]
+        for k, (_, signs) in enumerate(rows, size):
+            points = _cut(points, k, signs)
+        # A strict inequality needs a point off its boundary; the mean of such points meets them all.
+        if not points or any(
+            not any(sign(p[k]) in signs for p in points) for k, (_, signs) in enumerate(rows, size)
+        ):
+            return False
+        if keep:
+            self.corners = [point[:size] for point in points]
+        return True
+
+    def _at_corners(self, expr: sympy.Expr, signs: Signs) -> tuple[list[Number], Signs]:
+        unknowns = self._unknowns
+        if not expr.is_polynomial(*unknowns) or sympy.Poly(expr, *unknowns).total_degree() > 1:
+            raise Undecided("the optimum is not unique, and this is not linear in it; state α and b first")
+        origin = dict.fromkeys(unknowns, sympy.S.Zero)
+        places = [origin, *(origin | {t: sympy.S.One} for t in unknowns)]
+        return [number(expr.xreplace(place)) for place in places], signs
+
+    def _as_stated(self, scope: Scope, left: Node, sides: Sides, relation: str) -> dict[str, Any] | None:
+        """The values stated so far, with these, if the link gives α, an entry of it, or b."""
+        name = written(left)
+        if (
+            not name
+            or name.power
+            or sides.free
+            or relation not in "=≈"
+            or any(p.right.free_symbols for p in sides.pairs)
+        ):
+            return None
+        heads = (name.head, name.head._replace(mark=""), name.head._replace(style="bold"))
+        binding = next((scope.names[head] for head in heads if head in scope.names), None)
+        if not isinstance(binding, Optimal) or binding.role == "weights" or len(name.indices) > 1:
+            return None
+        values = [_rounding(pair, relation) for pair in sides.pairs]
+        if binding.role == "bias":
+            return self._stated | {"bias": values[0]}
+        if name.indices and not isinstance(name.indices[0], tree.Numeral):
+            return None
+        first = int(name.indices[0].text) - 1 if name.indices else 0  # type: ignore[attr-defined]
+        if not name.indices and len(values) != len(self.points):
+            return None
+        return self._stated | {"alpha": self._stated.get("alpha", {}) | dict(enumerate(values, first))}
+
+    def record(self, scope: Scope, left: Node, sides: Sides, relation: str) -> None:
+        self._stated = self._as_stated(scope, left, sides, relation) or self._stated
+
+    def explain(self, scope: Scope, left: Node, sides: Sides, relation: str) -> str:
+        """The KKT condition that a stated value breaks."""
+        if stated := self._as_stated(scope, left, sides, relation):
+            judgement = self.fit.judge(**stated)
+            return judgement.reason if judgement.refuted else "it contradicts a value stated before it"
+        name = written(left)
+        binding = scope.names.get(name.head) if name and not name.power else None
+        if isinstance(binding, Optimal) and binding.role == "weights":
+            return f"stationarity fails: w = Σ αᵢyᵢφ(pᵢ) gives {name.key()} = {value_text(sides.values[0])}"  # type: ignore[union-attr]
+        return ""
+
+
+def _rounding(pair: Any, relation: str) -> Any:
+    digits = pair.right_digits
+    if not digits or not (digits.has_point or relation == "≈") or identical(pair.left, pair.right):
+        return pair.right
+    return sympy.Interval(*map(as_rational, digits.range(number(pair.right), loosely=relation == "≈")))
+
+
+def _coefficients(expr: sympy.Expr, unknowns: Sequence[sympy.Symbol], signs: Signs) -> list[sympy.Expr]:
+    """An identity in generic values is one equation for each of their monomials."""
+    expr = expression(number(expr))
+    generic = sorted(expr.free_symbols - set(unknowns), key=str)
+    if not generic:
+        return [expr]
+    if signs != {0} or not expr.is_polynomial(*generic):
+        raise Undecided("this depends on which optimum is meant; state α and b first")
+    return list(sympy.Poly(expr, *generic).coeffs())
+
+
+def _cut(points: list[Array], k: int, signs: Signs) -> list[Array]:
+    """Points whose mixtures are those mixtures of the given ones with entry k of these signs, or 0."""
+    above, below = ([p for p in points if sign(p[k]) == side] for side in (1, -1))
+    if len(above) * len(below) > _MOST_CORNERS:
+        raise Undecided("there are too many optima to follow; state α as a whole")
+    crossings = [(p * -q[k] + q * p[k]) / (p[k] - q[k]) for p in above for q in below]
+    kept = [p for p in points if sign(p[k]) in signs | {0}]
+    return list({tuple(map(expression, p)): p for p in [*kept, *crossings]}.values())

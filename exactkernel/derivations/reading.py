@@ -1,0 +1,295 @@
+"""A document's formulas: its own functions, sums over what an index subscripts, and matrices by entry."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import sympy
+
+from exactkernel import limits
+from exactkernel.derivations.lookup import NameReader, Undeclared
+from exactkernel.derivations.names import Key, index_letters, key_of, subscripts, written
+from exactkernel.derivations.scope import ANY_INDEX, Defined, Optimal
+from exactkernel.errors import InputError, Undecided
+from exactkernel.exact.normal import number
+from exactkernel.exact.real import sign
+from exactkernel.notation import tree
+from exactkernel.notation.algebra import Matrix, Value, is_scalar, is_vector, shape_text
+from exactkernel.notation.tree import Node
+from exactkernel.spectra.gram import gram
+
+T = TypeVar("T")
+EIGENVALUES = frozenset(("eigenvalues", "eig", "spec", "spectrum"))
+LIBRARY = EIGENVALUES | {"gram", "psd", "svm"}
+SIGNS = {"=": {0}, "≈": {0}, "≠": {-1, 1}, "<": {-1}, "≤": {-1, 0}, ">": {1}, "≥": {0, 1}}
+
+
+def is_tuple(node: Node | None) -> bool:
+    """Such as (1, 2) or ½(1, 2), which has no orientation of its own."""
+    match node:
+        case tree.Product(factors) if all(not written(f) for _, f in factors):
+            return is_tuple(factors[-1][1])
+        case tree.Sum(terms):
+            return all(is_tuple(term) for _, term in terms)
+    return isinstance(node, tree.Bracket) and node.kind in ("()", "[]") and len(node.items) > 1
+
+
+class DocumentReader(NameReader):
+    def dispatch(self, node: Node) -> Value:
+        match node:
+            case tree.Bracket("‖‖", (item,)) if weights := self._optimal_weights(item):
+                return weights.optimum.norm
+            case tree.Bracket("[]", items) if len(items) > 1 and not all(map(is_tuple, items)):
+                return self.bracket("()", [self.value(item) for item in items])
+            case tree.Bracket("||", (item,)) if not is_scalar(value := self.value(item)) and not is_vector(
+                value
+            ):
+                return self.call("det", (item,))
+        return super().dispatch(node)
+
+    def _optimal_weights(self, node: Node) -> Optimal | None:
+        key = key_of(node)
+        binding = self.binding(key) if key and key not in self.locals else None
+        return binding if isinstance(binding, Optimal) and binding.role == "weights" else None
+
+    def bracket(self, kind: str, items: Sequence[Value]) -> Value:
+        if kind == "()" and len(items) > 1 and not all(map(is_scalar, items)):
+            if not all(is_scalar(item) or is_vector(item) for item in items):
+                raise InputError("a list of matrices has no value")
+            self.doubt("a list of vectors is read as one long vector")
+            return self.table([[item] for item in items])
+        return super().bracket(kind, items)
+
+    def multiply(self, left: Value, right: Value, operator: str = "") -> Value:
+        if isinstance(left, sympy.MatrixBase) and isinstance(right, sympy.MatrixBase) and operator != "⊙":
+            both = is_vector(left) and is_vector(right)
+            if both and left.shape == right.shape and operator != "·":
+                raise InputError(
+                    f"two {shape_text(left)} vectors stand side by side; write a transpose or a dot"
+                )
+            if operator == "·" and not both and is_vector(left) and left.cols != right.rows:
+                left = left.T
+        return super().multiply(left, right, operator)
+
+    def factors(self, factors: Sequence[tuple[str, Node]]) -> list[tuple[str, Value]]:
+        values: list[tuple[str, Value]] = []
+        waiting = list(reversed(factors))
+        while waiting:
+            operator, node = waiting.pop()
+            following = waiting[-1][1] if waiting and not waiting[-1][0] else None
+            applied = self._applied(node, following) if following else None
+            if applied is not None:
+                waiting.pop()
+            value = self.value(node) if applied is None else applied
+            if is_tuple(node) and waiting and waiting[-1][0] in ("", "×", "*") and is_vector(value):
+                value = value.T if self._is_shaped(waiting[-1][1], len(value)) else value
+            values.append((operator, value))
+        return values
+
+    def _is_shaped(self, node: Node, rows: int) -> bool:
+        value = self.value(node)
+        return isinstance(value, sympy.MatrixBase) and value.rows == rows
+
+    def _applied(self, node: Node, following: Node) -> Value | None:
+        """The value of `node following`, if that is a call."""
+        group = following.base if isinstance(following, tree.Script) else following
+        if not isinstance(group, tree.Bracket) or group.kind != "()":
+            return None
+        match node:  # sgn f(x), where the grammar gave sgn only the f
+            case tree.Call(function, (head,)) if (key := key_of(head)) and self.binding(
+                key._replace(is_function=True)
+            ):
+                return self.call(function, [tree.Product((("", head), ("", following)))])
+        if not (name := written(node)):
+            return None
+        key, indices = name.key(self.indices)._replace(is_function=True), ()
+        if not self.binding(key) and self.binding(name.head._replace(is_function=True)):
+            key, indices = name.head._replace(is_function=True), name.indices  # type: ignore[assignment]
+        function = self.binding(key)
+        if isinstance(function, Defined) and len(function.parameters) == len(group.items):
+            value = self.apply(key, [self.value(item) for item in group.items])
+            value = self.entry(value, indices, name.key()) if indices else value
+        elif name.head.text in LIBRARY:
+            value = self._library(name.head.text, group.items)
+        else:
+            self._require_factor(node, key, len(group.items))
+            return None
+        value = self.raised(value, name.power)
+        if isinstance(following, tree.Script):
+            value = self.entry(value, subscripts(following.sub), name.key()) if following.sub else value
+            return self.raised(value, following.sup)
+        return value
+
+    def _require_factor(self, node: Node, key: Key, count: int) -> None:
+        try:
+            value = self.value(node)
+        except Undeclared as error:
+            raise Undeclared(key) if type(error) is Undeclared and not key.sub else error from None
+        if self.binding(key) or key.text == "I" or (count > 1 and not is_scalar(value)):
+            self.doubt(f"{key}(…) is read as a product, but may be a call")
+
+    def apply(self, key: Key, arguments: Sequence[Value]) -> Value:
+        function = self.binding(key._replace(is_function=True))
+        if not isinstance(function, Defined) or len(function.parameters) != len(arguments):
+            raise Undeclared(key._replace(is_function=True))
+
+        def body(points_first: bool) -> Value:
+            with self.inside(key, function, arguments):
+                self.points_first = points_first
+                return self.value(function.node)
+
+        def value() -> Value:
+            # In f(x) = Σ k(xᵢ, x) the xᵢ are points, and in φ(x) = (x₁², …) entries of the argument.
+            clash = [p for p in function.parameters if self._has_points(p)]
+            if not clash:
+                return body(points_first=False)
+            points_first = _uses_whole(function.node, clash)
+            try:
+                return body(points_first)
+            except (InputError, Undeclared):
+                return body(not points_first)
+
+        return self.remembered((function, *arguments), value)
+
+    def _has_points(self, key: Key) -> bool:
+        return bool(self.member_keys(key)) or key._replace(sub=ANY_INDEX) in self.scope.names
+
+    def points(self, node: Node) -> list[Value]:
+        """p_1, p_2, …; or the rows of a matrix; or the members of a list."""
+        if isinstance(node, tree.Bracket) and len(node.items) > 1:
+            return [self.value(item) for item in node.items]
+        if (key := key_of(node)) and len(members := self.members(key)) > 1:
+            return members
+        value = self.value(node)
+        if not isinstance(value, sympy.MatrixBase):
+            raise InputError("the points must be p_1, p_2, …, or the rows of a matrix")
+        return list(value) if is_vector(value) else [value.row(i).T for i in range(value.rows)]
+
+    def _library(self, function: str, arguments: Sequence[Node]) -> Value:
+        if function == "gram" and len(arguments) == 2 and (kernel := key_of(arguments[0])):
+            points = self.points(arguments[1])
+            return self.table([[self.apply(kernel, (p, q)) for q in points] for p in points])
+        if function in EIGENVALUES and len(arguments) == 1:
+            return _eigenvalues(self.value(arguments[0]))
+        usage = {"gram": "gram(k, p)", "svm": "alpha, w, b = svm(k, p, y)"}.get(function, f"{function}(K)")
+        raise InputError(f"write {usage}")
+
+    def subscript(self, base: Node, sub: Node) -> Value:
+        """(…)_{ij} is a matrix if i and j run inside it, and otherwise an entry."""
+        indices, inner = _summed_letters(sub), index_letters(base)
+        if indices and len(indices) <= 2 and all(i in inner and i not in self.indices for i in indices):
+            return self._by_entries(indices, base)
+        return super().subscript(base, sub)
+
+    def script(self, node: tree.Script) -> Value:
+        if isinstance(node.sub, tree.Chain | tree.Items) and node.sup and _has_start(node.sub):
+            return self.subscript(node.base, node.sub)  # the superscript of (…)_{i,j=1}^n is the last index
+        return super().script(node)
+
+    def _by_entries(self, indices: Sequence[Node], body: Node) -> Value:
+        if len(indices) == 2:
+            return self.table(
+                self.running(indices[0], lambda: self.running(indices[1], lambda: self.value(body)))
+            )
+        return self.table(
+            [[self.transpose(row)] for row in self.running(indices[0], lambda: self.value(body))]
+        )
+
+    def running(self, index: Node, term: Callable[[], T], first: int = 1, last: int | None = None) -> list[T]:
+        """`term()` for each value of the index. With no `last`, it runs over what it subscripts."""
+        outer, outer_extents, terms = self.indices, self.extents, []
+        extents: set[int] = set()
+        self.extents = outer_extents | {index: extents}
+        try:
+            while last is None or first + len(terms) <= last:
+                self._summands += 1
+                limits.require_within(max(self._summands, last or 0), limits.SUMMANDS, "terms in sums")
+                self.indices = outer | {index: sympy.Integer(first + len(terms))}
+                terms.append(term())
+                last = self._extent(index, extents) if last is None else last
+        finally:
+            self.indices, self.extents = outer, outer_extents
+        return terms
+
+    def _extent(self, index: Node, extents: set[int]) -> int:
+        """An extent of 0 stands for a generic family, which has as many members as are asked for."""
+        if extents == {0}:
+            self.trace.sizes[Key("number of points")] = self.world.size(3)
+            return self.world.size(3)
+        if len(known := extents - {0}) != 1:
+            problem = "things of different lengths" if known else "nothing"
+            raise InputError(f"the index {key_of(index)} subscripts {problem}; give it limits")
+        return min(known)
+
+    def big_operator(self, node: tree.BigOperator) -> Value:
+        conditions: list[tree.Chain] = []
+        first, indices = 1, _summed_letters(node.lower)
+        listed = node.lower.items if isinstance(node.lower, tree.Items) else (node.lower,)
+        if node.lower is None:
+            indices = [letter for letter in index_letters(node.body) if self.is_free(letter)]
+        elif not indices:
+            conditions = [item for item in listed if isinstance(item, tree.Chain)]
+            indices = list(dict.fromkeys(part for part in node.lower.walk() if self.is_free(part)))
+            if (
+                node.upper
+                or not conditions
+                or any(r.sign not in SIGNS for c in conditions for r in c.relations)
+            ):
+                raise InputError("the range of this sum is not read; give it limits, as in sum_{i=1}^n")
+        elif isinstance(listed[-1], tree.Chain):
+            first = self.whole(listed[-1].sides[1])
+        if not indices:
+            raise InputError("this sum has no index; give it limits, as in sum_{i=1}^n")
+        unknown_end = (
+            (end := key_of(node.upper)) and node.upper not in self.indices and self.lookup(end) is None
+        )
+        last = None if node.upper is None or unknown_end else self.whole(node.upper)
+        if unknown_end and first != 1:
+            raise Undeclared(end)  # type: ignore[arg-type]
+
+        def terms(depth: int) -> list[Value]:
+            if depth == len(indices):
+                value = self.value(node.body)
+                return [value] if all(map(self._is_met, conditions)) else []
+            rows = self.running(indices[depth], lambda: terms(depth + 1), first, last)
+            return [term for row in rows for term in row]
+
+        if node.operator == "sum":
+            return self.add(terms(0))
+        return functools.reduce(self.multiply, terms(0), sympy.S.One)
+
+    def _is_met(self, condition: tree.Chain) -> bool:
+        values = [number(self.scalar(side)) for side in condition.sides]
+        return all(
+            sign(values[i] - values[i + 1]) in SIGNS[r.sign] for i, r in enumerate(condition.relations)
+        )
+
+
+def _has_start(lower: Node) -> bool:
+    return any(isinstance(part, tree.Chain) for part in lower.walk())
+
+
+def _summed_letters(lower: Node | None) -> list[Node]:
+    """The indices of `i`, `ij`, `i,j`, `i=1` or `i,j=1`; none for any other range."""
+    letters: list[Node] = []
+    for item in subscripts(lower):
+        if isinstance(item, tree.Chain) and [r.sign for r in item.relations] == ["="]:
+            item = item.sides[0]
+        letters += subscripts(item)
+    return letters if all(isinstance(letter, tree.Name) for letter in letters) else []
+
+
+def _uses_whole(body: Node, parameters: Sequence[Key]) -> bool:
+    """Whether a parameter also appears with no index."""
+    names = [name for part in body.walk() if (name := written(part)) and name.head in parameters]
+    uses = sum(isinstance(part, tree.Name) and key_of(part) in parameters for part in body.walk())
+    return uses > sum(bool(name.indices) for name in names)
+
+
+def _eigenvalues(matrix: Value) -> Value:
+    """Descending, with repeats."""
+    if not isinstance(matrix, sympy.MatrixBase) or not matrix.is_square:
+        raise InputError("eigenvalues needs a square matrix")
+    if matrix.free_symbols:
+        raise Undecided("the eigenvalues depend on generic values")
+    return Matrix([value for value, count in gram(matrix=matrix).eigenvalues.items() for _ in range(count)])

@@ -1,0 +1,168 @@
+"""The two sides of a link in one world, matched entry by entry."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import sympy
+
+from exactkernel.derivations.decimals import Printed, cells, is_printed, printed, printed_entries
+from exactkernel.derivations.fitting import fitted, lacks_size
+from exactkernel.derivations.lookup import FreeIndex, Mismatch
+from exactkernel.derivations.names import call_of, key_of
+from exactkernel.derivations.reading import EIGENVALUES, DocumentReader, is_tuple
+from exactkernel.derivations.scope import Scope, Trace, World
+from exactkernel.errors import InputError
+from exactkernel.exact.normal import number
+from exactkernel.notation import tree
+from exactkernel.notation.algebra import Matrix, Value, is_scalar, is_vector, shape_text
+from exactkernel.notation.tree import Node
+from exactkernel.notation.vectors import totals_in
+
+_DOTS = tree.Name("…")
+
+
+class Pair(NamedTuple):
+    left: sympy.Expr
+    right: sympy.Expr
+    where: str = ""
+    left_digits: Printed | None = None
+    right_digits: Printed | None = None
+
+
+@dataclass
+class Sides:
+    """With free indices, `values` are those at the last of them."""
+
+    world: World
+    pairs: list[Pair] = field(default_factory=list)
+    values: tuple[Value, Value] = (None, None)
+    traces: tuple[Trace, Trace] = field(default_factory=lambda: (Trace(), Trace()))
+    free: list[tree.Name] = field(default_factory=list)
+
+    @property
+    def trace(self) -> Trace:
+        whole = Trace()
+        for trace in self.traces:
+            whole.absorb(trace)
+        return whole
+
+
+def read_sides(
+    scope: Scope, world: World, left: Node, relation: str, right: Node, late: bool = False,
+    sides: Sides | None = None,
+) -> Sides:  # fmt: skip
+    """A free index runs over what it subscripts. `sides`, if given, keeps the traces should reading fail."""
+    sides = sides or Sides(world)
+    while True:
+        sides.pairs = []
+        try:
+            _Matcher(DocumentReader(scope, world, late), sides, left, relation, right).over(sides.free)
+        except FreeIndex as error:
+            if tree.Name(error.key.text) in sides.free or len(sides.free) == 3:
+                raise
+            sides.free.append(tree.Name(error.key.text))
+        else:
+            return sides
+
+
+@dataclass
+class _Matcher:
+    reader: DocumentReader
+    sides: Sides
+    left: Node
+    relation: str
+    right: Node
+
+    def over(self, free: list[tree.Name]) -> None:
+        if free:
+            self.reader.running(free[0], lambda: self.over(free[1:]))
+            return
+        at = ", ".join(f"{index.text} = {self.reader.indices[index]}" for index in self.sides.free)
+        self.sides.pairs += [p._replace(where=", ".join(filter(None, (at, p.where)))) for p in self._pairs()]
+
+    def _value(self, node: Node, side: int) -> Value:
+        self.reader.trace = self.sides.traces[side]
+        return self.reader.value(node)
+
+    def _pairs(self) -> list[Pair]:
+        left = self._value(self.left, 0)
+        rows = cells(self.right)
+        if isinstance(left, sympy.MatrixBase) and any(_DOTS in row for row in rows):
+            return self._abbreviated(left, rows)
+        if (call := call_of(self.left)) and getattr(key_of(call[0]), "text", "") in EIGENVALUES:
+            return self._spectrum(left, rows)
+        right = self._value(self.right, 1)
+        left, right = self.sides.values = self._alike(fitted(left, right), fitted(right, left))
+        if is_scalar(left):
+            return [Pair(left, right, "", printed(self.left), printed(self.right))]
+        places = [
+            f"entry {i + j + 1}" if is_vector(left) else f"entry ({i + 1},{j + 1})"
+            for i in range(left.rows)
+            for j in range(left.cols)
+        ]
+        digits = (printed_entries(node, len(left)) for node in (self.left, self.right))
+        return list(map(Pair, left, right, places, *digits))
+
+    def _alike(self, left: Value, right: Value) -> tuple[Value, Value]:
+        left, right = (v[0] if isinstance(v, sympy.MatrixBase) and len(v) == 1 else v for v in (left, right))
+        if lacks_size(left) or lacks_size(right) or any(is_scalar(v) and totals_in(v) for v in (left, right)):
+            raise InputError("the size of I or 𝟏 is not known here; write it as a subscript")
+        if is_scalar(left) and is_scalar(right):
+            return left, right
+        if is_scalar(left) or is_scalar(right):
+            scalar, matrix = (left, right) if is_scalar(left) else (right, left)
+            is_literal = is_printed(self.left if is_scalar(left) else self.right)
+            if self.relation in "<≤>≥" and not is_vector(matrix):
+                raise InputError("an inequality between a matrix and a number may mean several things")
+            if self.relation in "<≤>≥" or (scalar == 0 and is_literal):
+                filled = Matrix(*matrix.shape, lambda i, j: scalar)
+                return (filled, right) if is_scalar(left) else (left, filled)
+        elif left.shape == right.shape:
+            return left, right
+        elif (
+            is_vector(left) and left.shape == right.T.shape and (is_tuple(self.left) or is_tuple(self.right))
+        ):
+            return left, right.T
+        self.sides.values = left, right
+        shapes = ["a number" if is_scalar(value) else shape_text(value) for value in (left, right)]
+        raise Mismatch(f"the left side is {shapes[0]} and the right side is {shapes[1]}")
+
+    def _abbreviated(self, whole: Matrix, rows: list[list[Node]]) -> list[Pair]:
+        """What stands before the dots is the head of the matrix, and what follows them its tail."""
+        if len(rows) == 1 and is_vector(whole):
+            rows = [[cell] for cell in rows[0]]
+        whole = whole.reshape(len(whole), 1) if is_vector(whole) else whole
+        pairs = []
+        for i, row in _ends([_DOTS if set(row) == {_DOTS} else row for row in rows], whole.rows):
+            for j, cell in _ends(row, whole.cols):  # type: ignore[arg-type]
+                if not is_scalar(value := self._value(cell, 1)):  # type: ignore[arg-type]
+                    raise InputError("dots between blocks are not filled in")
+                where = f"entry {i + 1}" if whole.cols == 1 else f"entry ({i + 1},{j + 1})"
+                pairs.append(Pair(whole[i, j], value, where, None, printed(cell)))  # type: ignore[arg-type]
+        if not pairs:
+            raise InputError("dots are not filled in")
+        self.sides.values = Matrix([p.left for p in pairs]), Matrix([p.right for p in pairs])
+        return pairs
+
+    def _spectrum(self, found: Matrix, rows: list[list[Node]]) -> list[Pair]:
+        """Eigenvalues may be listed in any order, and in a set each counts once."""
+        is_set = isinstance(self.right, tree.Bracket) and self.right.kind == "{}"
+        values = [self._value(c, 1) for r in rows for c in r] if is_set else self._value(self.right, 1)
+        values = [values] if is_scalar(values) and not is_set else list(values)
+        if not all(is_scalar(value) and not value.free_symbols for value in values):
+            raise InputError("eigenvalues are compared with a list of numbers")
+        digits = printed_entries(self.right, len(values))
+        stated = sorted(zip(values, digits, strict=True), key=lambda entry: number(entry[0]), reverse=True)
+        actual = list(dict.fromkeys(found)) if is_set and len(stated) < len(found) else list(found)
+        self.sides.values = Matrix(actual), Matrix([value for value, _ in stated])
+        if len(actual) != len(stated):
+            raise Mismatch(f"there are {len(actual)} eigenvalues, and {len(stated)} are listed")
+        return [Pair(actual[i], v, f"entry {i + 1}", None, d) for i, (v, d) in enumerate(stated)]
+
+
+def _ends(items: list[Node] | list[Node | list[Node]], count: int) -> list[tuple[int, Node | list[Node]]]:
+    gaps = [i for i, item in enumerate(items) if item == _DOTS]
+    head, tail = (items[: gaps[0]], items[gaps[-1] + 1 :]) if gaps else (items, [])
+    if max(len(head), len(tail)) > count or (not gaps and len(items) != count):
+        raise InputError("dots are not filled in")
+    return [*enumerate(head), *enumerate(tail, count - len(tail))]

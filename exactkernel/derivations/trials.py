@@ -1,0 +1,207 @@
+"""Worlds in which the assumptions hold: some with rationals to try, and one with symbols to prove in."""
+
+import itertools
+import math
+import random
+from collections.abc import Iterator
+from functools import cached_property
+
+import sympy
+
+from exactkernel.derivations.lookup import Mismatch, Undeclared
+from exactkernel.derivations.names import keys_in
+from exactkernel.derivations.reading import SIGNS
+from exactkernel.derivations.scope import Scope, World
+from exactkernel.derivations.sides import read_sides
+from exactkernel.errors import InputError, Undecided
+from exactkernel.exact.normal import identical, number
+from exactkernel.exact.rationals import as_rational
+from exactkernel.exact.real import sign
+from exactkernel.exact.regions import Region, Signs
+from exactkernel.spectra.gram import gram
+
+_MOST_CASES = 256
+_ATTEMPTS = 300
+_ZERO = Signs((0,))
+
+
+class Premises:
+    """The assumptions at one choice of sizes, with each equation solved for one of its symbols."""
+
+    def __init__(self, scope: Scope, trial: int) -> None:
+        self.world = World(trial, symbolic=True)
+        self.solved: dict[sympy.Symbol, sympy.Expr] = {}
+        self.choices: dict[sympy.Symbol, list[sympy.Expr]] = {}
+        self.conditions: list[tuple[sympy.Expr, Signs]] = []
+        self.divisors: list[sympy.Expr] = []  # solving divided by these
+        self.unread: set[str] = set()  # the letters in assumptions that could not be read
+        for fact in scope.facts:
+            try:
+                pairs = read_sides(scope, self.world, fact.left, fact.sign, fact.right).pairs
+            except (InputError, Undecided, Undeclared, Mismatch):
+                self.unread |= {key.letter for node in (fact.left, fact.right) for key in keys_in(node)}
+                continue
+            differences = ((pair.left - pair.right, Signs(SIGNS[fact.sign])) for pair in pairs)
+            self.conditions += [condition for condition in differences if condition[0].free_symbols]
+        self._solve()
+
+    def members(self, name: sympy.Symbol) -> list[sympy.Expr]:
+        """The values of a symbol that has only a few."""
+        return self.choices.get(name) or list(map(as_rational, self.world.domains[name].members))
+
+    def _solve(self) -> None:
+        equations = [expr for expr, signs in self.conditions if signs == _ZERO]
+        self.conditions = [condition for condition in self.conditions if condition[1] != _ZERO]
+        for equation in sorted(equations, key=lambda expr: len(expr.free_symbols)):
+            equation = equation.xreplace(self.solved).as_numer_denom()[0].expand()
+            names = sorted(equation.free_symbols, key=str, reverse=True)
+            slopes = {n: equation.diff(n) for n in names if not self.members(n) and equation.is_polynomial(n)}
+            linear = [name for name, slope in slopes.items() if not slope.has(name)]
+            if linear:
+                name = min(linear, key=lambda n: sum(not self.members(s) for s in slopes[n].free_symbols))
+                value = -equation.xreplace({name: sympy.S.Zero}) / slopes[name]
+                self.solved = {n: v.xreplace({name: value}) for n, v in self.solved.items()} | {name: value}
+                self.divisors.append(slopes[name])
+            elif len(names) == 1 and slopes and (roots := _rational_roots(equation, names[0])):
+                self.choices[names[0]] = roots
+            elif names:
+                self.conditions.append((equation, _ZERO))
+
+    def sample(self) -> World:
+        """Values that meet every assumption, found by drawing afresh those that break one."""
+        world = World(self.world.trial, unread=self.unread)
+        chance = random.Random(world.trial)
+        involved = set(self.choices).union(self.solved, *(e.free_symbols for e in self.solved.values()))
+        involved.update(*(expr.free_symbols for expr, _ in self.conditions))
+        involved &= set(self.world.domains)
+        broken, point = involved, {}
+        for _ in range(_ATTEMPTS):
+            for name in sorted(broken - set(self.solved), key=str):
+                point[name] = self._draw(world, chance, name)
+            point |= {name: value.xreplace(point) for name, value in self.solved.items()}
+            if not (broken := self._broken(point)):
+                break
+        world.point = {name: value if value.is_finite else sympy.S.Zero for name, value in point.items()}
+        world.unsure = set(involved) if broken else set()
+        world.unsure |= {name for name in involved if self.world.domains[name].shape in ("ball", "sphere")}
+        return world
+
+    def _draw(self, world: World, chance: random.Random, name: sympy.Symbol) -> sympy.Expr:
+        own = [(expr, signs) for expr, signs in self.conditions if expr.free_symbols == {name}]
+        if name in self.choices:
+            return chance.choice(self.choices[name])
+        value = world.draw(
+            chance,
+            self.world.domains[name],
+            lambda v: all(_has_sign(e.xreplace({name: v}), s) for e, s in own),
+        )
+        return sympy.S.Zero if value is None else value
+
+    def _broken(self, point: dict[sympy.Symbol, sympy.Expr]) -> set[sympy.Symbol]:
+        for name, value in point.items():
+            if not value.is_finite or (
+                self.world.domains[name].base != "R" and not self._allows(name, value)
+            ):
+                return set(self.solved.get(name, name).free_symbols) | {name}
+        for expr, signs in self.conditions:
+            if not _has_sign(expr.xreplace(point), signs):
+                return set(expr.free_symbols).union(expr.xreplace(self.solved).free_symbols)
+        return set()
+
+    def _allows(self, name: sympy.Symbol, value: sympy.Expr) -> bool:
+        domain = self.world.domains[name]
+        return number(value) in domain.interval and (not domain.members or value in self.members(name))
+
+    @property
+    def region(self) -> Region:
+        bounds = {name: domain.interval for name, domain in self.world.domains.items() if domain.base != "R"}
+        return Region(bounds, tuple(self.conditions))
+
+    @cached_property
+    def is_complete(self) -> bool:
+        """Whether the solved equations reach every value that the assumptions allow."""
+        return all(self.region.nonzero(case) for divisor in self.divisors for case in self.cases(divisor))
+
+    def cases(self, expr: sympy.Expr) -> Iterator[sympy.Expr]:
+        """The expression at each choice for the symbols with few values."""
+        names = [n for n in sorted(expr.free_symbols, key=str) if n in self.world.domains and self.members(n)]
+        if math.prod(len(self.members(name)) for name in names) > _MOST_CASES:
+            names = []
+        for values in itertools.product(*map(self.members, names)):
+            yield expr.xreplace(dict(zip(names, values, strict=True)))
+
+    def proves(self, difference: sympy.Expr, signs: Signs) -> bool:
+        """True proves that the difference has one of these signs, wherever it is defined."""
+        if self._proves_plainly(difference, signs):
+            return True
+        reduced = difference.xreplace(self.solved) if self.is_complete else difference
+        cases = list(self.cases(reduced))
+        return cases != [difference] and all(self._proves_plainly(case, signs) for case in cases)
+
+    def _proves_plainly(self, expr: sympy.Expr, signs: Signs) -> bool:
+        if signs != _ZERO:
+            found = self.region.signs(expr)
+            side = 1 if 1 in signs else -1
+            return found <= signs or (0 in signs and _is_psd_quadratic(side * expr))
+        if identical(expr, sympy.S.Zero):
+            return True
+        region = self.region
+        signed = {
+            name: sympy.Symbol(name.name, **{"positive" if region.positive(name) else "nonnegative": True})
+            for name in expr.free_symbols
+            if region.nonnegative(name)
+        }
+        return identical(_without_extrema(expr.xreplace(signed)), sympy.S.Zero)
+
+
+def _rational_roots(equation: sympy.Expr, name: sympy.Symbol) -> list[sympy.Expr]:
+    """All the real roots, if they are rational."""
+    polynomial = sympy.Poly(equation, name)
+    if not (polynomial.domain.is_ZZ or polynomial.domain.is_QQ):
+        return []
+    roots = sorted(polynomial.ground_roots())
+    return roots if len(roots) == polynomial.sqf_part().count_roots() else []
+
+
+def _has_sign(expr: sympy.Expr, signs: Signs) -> bool:
+    try:
+        return bool(expr.is_finite is not False and sign(number(expr)) in signs)
+    except (InputError, Undecided, ZeroDivisionError):
+        return False
+
+
+def _without_extrema(expr: sympy.Expr) -> sympy.Expr:
+    """max(a, b) = (a + b + |a − b|)/2, and min likewise."""
+
+    def halved(call: sympy.Expr) -> sympy.Expr:
+        a, b = call.args
+        return (a + b + (1 if isinstance(call, sympy.Max) else -1) * abs(a - b)) / 2
+
+    return expr.replace(lambda e: isinstance(e, sympy.Max | sympy.Min) and len(e.args) == 2, halved)
+
+
+def _is_psd_quadratic(expr: sympy.Expr) -> bool:
+    """A quadratic is nowhere negative exactly when its matrix in (1, x₁, x₂, …) is PSD."""
+    names = sorted(expr.free_symbols, key=str)
+    if not names or not expr.is_polynomial(*names) or (form := sympy.Poly(expr, *names)).total_degree() > 2:
+        return False
+    matrix = sympy.zeros(len(names) + 1)
+    for powers, coefficient in form.terms():
+        i, j = [*(k + 1 for k, power in enumerate(powers) for _ in range(power)), 0, 0][:2]
+        matrix[i, j] += coefficient / 2
+        matrix[j, i] += coefficient / 2
+    return gram(matrix=matrix).psd.proved
+
+
+def premises(scope: Scope, trial: int = 0) -> Premises:
+    if ("premises", trial) not in scope.worlds:
+        scope.worlds["premises", trial] = Premises(scope, trial)
+    found: Premises = scope.worlds["premises", trial]
+    return found
+
+
+def sample_world(scope: Scope, trial: int = 0) -> World:
+    if ("sample", trial) not in scope.worlds:
+        scope.worlds["sample", trial] = premises(scope, trial).sample()
+    found: World = scope.worlds["sample", trial]
+    return found

@@ -1,0 +1,133 @@
+"""Operations on the values of formulas: scalars, matrices, and vectors of any dimension."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+import sympy
+
+from exactkernel import limits
+from exactkernel.errors import InputError
+from exactkernel.exact import arrays, functions
+from exactkernel.exact.normal import number
+from exactkernel.exact.rationals import DIGITS_PER_BIT, as_fmpq, rational_power
+from exactkernel.exact.real import expression
+from exactkernel.notation.vectors import X_I, Z_I, Vector, total
+
+Value: TypeAlias = Any  # sympy.Expr, sympy.ImmutableMatrix or Vector
+Matrix: TypeAlias = sympy.ImmutableMatrix
+
+
+class ShapeError(InputError):
+    """Two matrices do not fit."""
+
+
+def is_scalar(value: Value) -> bool:
+    return not isinstance(value, Vector | sympy.MatrixBase)
+
+
+def _digits(value: sympy.Expr) -> float:
+    """Of its rational factor."""
+    factor = value.as_coeff_Mul(rational=True)[0]
+    return float(max(factor.p.bit_length(), factor.q.bit_length()) - 1) * DIGITS_PER_BIT
+
+
+def product_of(factors: Sequence[sympy.Expr]) -> sympy.Expr:
+    limits.require_within(sum(map(_digits, factors)), limits.DIGITS, "digits in a product")
+    return sympy.Mul(*factors)
+
+
+def _require_small_logarithms(exponent: sympy.Expr) -> None:
+    """SymPy turns e^(n·log r) into rⁿ at once."""
+    for term in sympy.Add.make_args(exponent):
+        count, rest = term.as_coeff_Mul(rational=True)
+        if isinstance(rest, sympy.log):
+            digits = min(abs(count.p) // count.q, 10**30) * max(_digits(rest.args[0]), DIGITS_PER_BIT)
+            limits.require_within(digits, limits.DIGITS, "digits in a power")
+
+
+def raised(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+    if base is sympy.E:
+        _require_small_logarithms(exponent)
+    if not (base.free_symbols or exponent.free_symbols):
+        if base is sympy.E or (base.is_Rational and base > 0 and not exponent.is_Rational):
+            return base**exponent
+        return expression(functions.power(number(base), number(exponent)))
+    if exponent.is_Rational:  # SymPy raises a numerical factor at once
+        limits.require_within(abs(exponent.p) // exponent.q, limits.EXPONENT, "as an exponent")
+        content = base.as_content_primitive()[0]
+        rational_power(as_fmpq(content), abs(exponent.p) // exponent.q)
+        if exponent.q > 1:
+            limits.require_within(_digits(content), limits.RADICAND_DIGITS, "digits under a root")
+    return base**exponent
+
+
+def applied(function: sympy.FunctionClass, *arguments: sympy.Expr) -> sympy.Expr:
+    if function is sympy.exp:
+        _require_small_logarithms(arguments[0])
+    if any(argument.free_symbols for argument in arguments):
+        return function(*arguments)
+    return expression(functions.apply(function, *map(number, arguments)))
+
+
+def of_matrix(function: str, arguments: Sequence[Value]) -> Value:
+    first = Matrix([arguments[0]]) if is_scalar(arguments[0]) else arguments[0]
+    if function == "diag" and all(map(is_scalar, arguments)):
+        return Matrix.diag(*arguments)
+    if isinstance(first, Vector) or len(arguments) > 1:
+        raise InputError(f"{function} needs one matrix")
+    if function == "diag":
+        return Matrix.diag(*first) if is_vector(first) else first.diagonal().T
+    if function == "rank":
+        if first.free_symbols:
+            raise InputError("the rank of a matrix with symbols depends on their values")
+        return sympy.Integer(len(arrays.echelon(as_array(first))[1]))
+    if not first.is_square:
+        raise InputError(f"{function} needs a square matrix, not a {shape_text(first)} one")
+    return first.trace() if function == "trace" else expression(arrays.determinant(as_array(first)))
+
+
+def entrywise(operation: Callable[..., sympy.Expr], *values: Value) -> Value:
+    """Entry by entry; a scalar stands at every entry."""
+    shaped = [value for value in values if not is_scalar(value)]
+    if not shaped:
+        return product_of(values) if operation is sympy.Mul else operation(*values)
+    if len({shape_text(value) for value in shaped}) > 1:
+        raise ShapeError(f"the shapes differ: {' and '.join(dict.fromkeys(map(shape_text, shaped)))}")
+    if isinstance(shaped[0], Vector):
+        require_no_index(*filter(is_scalar, values))
+        return replace(shaped[0], entry=operation(*(v if is_scalar(v) else v.entry for v in values)))
+    entries = [operation(*(v if is_scalar(v) else v[i] for v in values)) for i in range(len(shaped[0]))]
+    return Matrix(*shaped[0].shape, entries)
+
+
+def require_no_index(*scalars: object) -> None:
+    """A sum over a vector's entries would capture the index of an enclosing sum."""
+    if any(isinstance(scalar, sympy.Expr) and scalar.has(X_I, Z_I) for scalar in scalars):
+        raise InputError("inside a sum over coordinates, a coordinate cannot be combined with a whole vector")
+
+
+def shape_text(value: Value) -> str:
+    if isinstance(value, Vector):
+        return "1×n" if value.is_row else "n×1"
+    return f"{value.rows}×{value.cols}"
+
+
+def is_vector(value: Value) -> bool:
+    return isinstance(value, Vector) or (not is_scalar(value) and 1 in value.shape)
+
+
+def as_column(value: Value) -> Value:
+    return Vector(value.entry) if isinstance(value, Vector) else value.reshape(len(value), 1)
+
+
+def summed(value: Value) -> sympy.Expr:
+    return total(value.entry) if isinstance(value, Vector) else sympy.Add(*value)
+
+
+def as_array(value: Matrix) -> arrays.Array:
+    return arrays.vector(map(number, value)).reshape(value.shape)
+
+
+def as_matrix(array: arrays.Array) -> Matrix:
+    return Matrix(*array.shape, list(map(expression, array.flat)))
