@@ -17,7 +17,18 @@ from exactkernel.exact.normal import deferred, number
 from exactkernel.exact.rationals import rational_power
 from exactkernel.exact.real import Real
 from exactkernel.kernels.assumptions import Parameters
-from exactkernel.notation.vectors import DISTANCE_SQUARED, DOT, X_SQUARED, Z_SQUARED, Total, is_input
+from exactkernel.notation.vectors import (
+    DISTANCE_SQUARED,
+    DOT,
+    X_SQUARED,
+    Z_SQUARED,
+    Total,
+    coordinate,
+    is_input,
+)
+
+_MANY_PAIRS = 1000
+_LARGEST_ON_GRID = 2**23  # so that sums of squares over 2¹⁴ coordinates fit in 64 bits
 
 
 class Pairs:
@@ -33,7 +44,39 @@ class Pairs:
 
     def __call__(self, expr: sympy.Expr, index: int = 0) -> Array:
         """`index` is the coordinate, from 0, that x_i and z_i stand for."""
-        return np.broadcast_to(self.value(expr, index), (len(self.left), len(self.right)))
+        shape = (len(self.left), len(self.right))
+        if (
+            self.enclosed
+            and shape[0] * shape[1] >= _MANY_PAIRS
+            and (values := self._by_repeats(expr)) is not None
+        ):
+            return values
+        return np.broadcast_to(self.value(expr, index), shape)
+
+    def _by_repeats(self, expr: sympy.Expr) -> Array | None:
+        """For a function of the distance or the dot product on a grid: once for each value that this takes."""
+        inputs = {s for s in expr.free_symbols if isinstance(s, Total) or is_input(s)}
+        x, z = coordinate("x", 1), coordinate("z", 1)
+        by_difference = inputs == {x, z} and not (expr := expr.xreplace({x: x + z})).has(z)
+        if not (by_difference or inputs in ({DOT}, {DISTANCE_SQUARED})):
+            return None
+        points = np.vstack([self.left, self.right])
+        if not arrays.is_rational(points):
+            return None
+        scaled, unit = arrays.to_flint(points).numer_denom()
+        if max(map(abs, scaled.entries())) >= _LARGEST_ON_GRID:
+            return None
+        left, right = np.split(np.array(scaled.tolist(), dtype=np.int64), [len(self.left)])
+        keys = left[:, :1] - right[:, 0] if by_difference else left @ right.T
+        if inputs == {DISTANCE_SQUARED}:
+            keys = (left**2).sum(axis=1)[:, None] + (right**2).sum(axis=1) - 2 * keys
+        distinct, places = np.unique(keys, return_inverse=True)
+        once = Pairs(self.left[:1], self.right[:1], self.parameters, enclosed=True)
+        name = x if by_difference else inputs.pop()
+        once._known[name, 0] = arrays.rational_array(distinct[None]) / unit ** (1 if by_difference else 2)
+        return np.asarray(
+            np.broadcast_to(once.value(expr), (1, len(distinct)))[0, places.reshape(keys.shape)]
+        )
 
     def value(self, expr: sympy.Expr, index: int = 0) -> Array:
         """An array that broadcasts to the full shape."""
@@ -84,7 +127,8 @@ class Pairs:
 
 
 def _each(function: Callable[..., Any], *operands: Array) -> Array:
-    return np.asarray(np.frompyfunc(function, len(operands), 1)(*operands))
+    with np.errstate(all="ignore"):  # FLINT's inner estimates may set the processor's flags
+        return np.asarray(np.frompyfunc(function, len(operands), 1)(*operands))
 
 
 def _whole_power(base: Array, exponent: int) -> Array:

@@ -16,9 +16,10 @@ from exactkernel.exact.arrays import Array
 from exactkernel.kernels.domain import Domain
 from exactkernel.kernels.kernel import Kernel
 from exactkernel.validity import patterns
-from exactkernel.validity.layouts import dimensions
-from exactkernel.validity.points import extreme_values, first_points, on_sphere, rational_ends
+from exactkernel.validity.points import dimensions, extreme_values, first_points, on_sphere, rational_ends
 from exactkernel.validity.shrinking import rational_points
+
+_MANY = 64  # points, which are only put on a line
 
 
 def precise_sets(kernel: Kernel, count: int) -> Iterator[tuple[Array, int]]:
@@ -30,6 +31,9 @@ def precise_sets(kernel: Kernel, count: int) -> Iterator[tuple[Array, int]]:
 
 def _sets(kernel: Kernel, count: int) -> Iterator[tuple[Array, int]]:
     domain, bits = kernel.domain, 384 + 16 * count
+    if count > _MANY:
+        yield from ((points, 2048) for points in _on_a_line(kernel, count))
+        return
     discrete = domain.shape == "finite" or domain.interval.whole
     for dimension in dimensions(kernel, range(1, 7) if discrete else (1, 2, 3)):
         yield first_points(domain, dimension, count), bits
@@ -38,6 +42,9 @@ def _sets(kernel: Kernel, count: int) -> Iterator[tuple[Array, int]]:
     if domain.shape == "sphere" and domain.dimension != 1:
         circle = rational_points(domain, patterns.polygon(count), fmpq(10 * count))
         yield _placed(circle, arrays.zeros(dimensions(kernel, [2])[0])), bits
+        for digits in (4, 40):
+            for arc in _clusters(kernel, _simplex_grid(1, 3), digits):
+                yield np.vstack([arc, -arc]), 1024
     ranks = [r for r in (1, 2, 3, 4, 6) if r == 1 or math.comb(r + 2, 2) <= count]
     ranks = list(dict.fromkeys(min(r, domain.dimension or r) for r in ranks))
     for digits, rank in itertools.product((1, 4, 20, 40) if count <= 16 else (1, 4), ranks):
@@ -51,6 +58,12 @@ def _sets(kernel: Kernel, count: int) -> Iterator[tuple[Array, int]]:
         for digits in (2, 6, 15, 40):
             values = [v for k in range(3) for v in extreme_values(domain.interval, digits + k)]
             yield _placed(arrays.vector(values)[:, None], _home(domain, dimension), absolute=True), 1024
+
+
+def _on_a_line(kernel: Kernel, count: int) -> Iterator[Array]:
+    """One long cluster, which reaches derivatives of a high order."""
+    if kernel.domain.shape != "finite" and not kernel.domain.interval.whole:
+        yield from itertools.islice(_clusters(kernel, _simplex_grid(1, count), 1), 1)
 
 
 def _clusters(kernel: Kernel, shape: Array, digits: int) -> Iterator[Array]:

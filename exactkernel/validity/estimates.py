@@ -15,7 +15,7 @@ from exactkernel.exact.functions import Condition
 from exactkernel.kernels.assumptions import Parameters
 from exactkernel.kernels.kernel import Kernel
 from exactkernel.limits import checkpoint
-from exactkernel.notation.vectors import DOT, Total, is_input
+from exactkernel.notation.vectors import DISTANCE_SQUARED, DOT, Total, is_input
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
@@ -24,6 +24,7 @@ _SLACK = 1e-12  # by which rounding may carry an argument out of a function's do
 _TINY, _HUGE = 1e-140, 1e140  # beyond these, a product of two entries would leave the range of floats
 _JITTER = 2.0**-50
 _RESOLUTION = 1e-13
+_FEW_COORDINATES = 12
 
 
 def as_floats(values: Any) -> Floats:
@@ -111,6 +112,11 @@ class FloatPairs:
     def _computed(self, expr: sympy.Expr, index: int) -> Floats:
         if expr == DOT:
             return self.left @ self.right.T
+        if expr == DISTANCE_SQUARED and self.left.shape[1] > _FEW_COORDINATES:
+            x, z = self.left - self.left[0], self.right - self.left[0]
+            squares = (x**2).sum(axis=1)[:, None] + (z**2).sum(axis=1)
+            distances = squares - 2 * x @ z.T
+            return np.where(distances > _SLACK * squares, distances, 0)
         if isinstance(expr, Total):
             return functools.reduce(np.add, (self.value(expr.summand, i) for i in range(self.left.shape[1])))
         if expr.is_Symbol and is_input(expr):
@@ -118,7 +124,7 @@ class FloatPairs:
             return self.left[:, column, None] if expr.name[0] == "x" else self.right[None, :, column]
         if expr.is_Symbol:
             return as_floats(self.parameters[expr.name])
-        if expr.is_Atom:
+        if not expr.free_symbols:
             return _constant(expr)
         operands = [self.value(argument, index) for argument in expr.args]
         if expr.is_Add or expr.is_Mul:

@@ -27,8 +27,7 @@ from exactkernel.kernels.kernel import Kernel
 from exactkernel.limits import checkpoint
 from exactkernel.matrices.definite import tidied
 from exactkernel.matrices.elimination import eliminate
-from exactkernel.validity.layouts import dimensions
-from exactkernel.validity.points import first_points
+from exactkernel.validity.points import dimensions, first_points
 from exactkernel.validity.precise import MOST_BITS, failure
 
 _MOST_FEATURES = 20_000
@@ -63,10 +62,10 @@ def polynomial_witnesses(kernel: Kernel, parameters: Parameters) -> Iterator[Wit
         except (InputError, Undecided, ZeroDivisionError):
             continue
         if direction is not None:
-            points, a = _interpolated(domain, expansion, direction)
+            points, a = interpolated(domain, expansion, direction[:, None])
             if len(points) <= 60 and (shorter := failure(kernel, points, parameters, MOST_BITS)):
                 yield shorter
-            yield Witness(points, a, parameters)
+            yield Witness(points, arrays.primitive(a[:, 0]), parameters)
 
 
 def _asymmetric_pairs(
@@ -81,13 +80,18 @@ def _asymmetric_pairs(
             yield AsymmetricPair(points[sorted((earlier, later))], parameters)
 
 
-def _negative_direction(entries: dict[tuple[int, int], Number], size: int) -> Array | None:
-    """A rational v with vᵀAv < 0, inside one of the blocks on which A is block diagonal."""
-    blocks = {i: frozenset([i]) for i in range(size)}
+def blocks(entries: dict[tuple[int, int], Number], size: int) -> list[list[int]]:
+    """The groups of monomials on which A is block diagonal."""
+    groups = {i: frozenset([i]) for i in range(size)}
     for i, j in entries:
-        if j not in blocks[i]:
-            blocks |= dict.fromkeys(joined := blocks[i] | blocks[j], joined)
-    for block in map(sorted, dict.fromkeys(blocks.values())):
+        if j not in groups[i]:
+            groups |= dict.fromkeys(joined := groups[i] | groups[j], joined)
+    return list(map(sorted, dict.fromkeys(groups.values())))
+
+
+def _negative_direction(entries: dict[tuple[int, int], Number], size: int) -> Array | None:
+    """A rational v with vᵀAv < 0, inside one block."""
+    for block in blocks(entries, size):
         matrix = arrays.matrix([[entries.get((i, j), ZERO) for j in block] for i in block])
         if isinstance(found := eliminate(matrix, Region()), NegativeDirection):
             direction = arrays.zeros(size)
@@ -100,10 +104,10 @@ def _negative_direction(entries: dict[tuple[int, int], Number], size: int) -> Ar
     return None
 
 
-def _interpolated(domain: Domain, expansion: Expansion, direction: Array) -> tuple[Array, Array]:
-    """Points and a with Σ aᵢ m(pᵢ) = direction. Where it can, it leaves at 0 the coordinates not involved."""
+def interpolated(domain: Domain, expansion: Expansion, targets: Array) -> tuple[Array, Array]:
+    """Points and a column a with Σ aᵢ m(pᵢ) = v for each column v. Coordinates not involved stay 0 if they may."""
     dimension = expansion.dimension
-    involved = np.array(expansion.monomials)[np.flatnonzero(direction)].any(axis=0)
+    involved = np.array(expansion.monomials)[targets.astype(bool).any(axis=1)].any(axis=0)
     if not involved.any() or domain.shape == "sphere" or arrays.zeros(dimension) not in domain:
         involved[:] = True
     rank = int(involved.sum())
@@ -112,9 +116,9 @@ def _interpolated(domain: Domain, expansion: Expansion, direction: Array) -> tup
         inner = first_points(domain.in_dimension(rank), rank, count)
         points = arrays.zeros(len(inner), dimension)
         points[:, involved] = inner
-        if (a := arrays.solve(expansion.at(points).T, direction)) is not None:
-            support = np.flatnonzero(a)
-            return points[support], arrays.primitive(a[support])
+        if (a := arrays.solve(expansion.at(points).T, targets)) is not None:
+            support = a.astype(bool).any(axis=1)
+            return points[support], a[support]
         if len(inner) < count:
             break
     raise Undecided("the monomials are not independent on the domain")

@@ -18,9 +18,9 @@ def lattice(dimension: int, count: int, kind: str = "cubic") -> Floats:
         grown = [np.column_stack([points, np.full(len(points), t)]) for t in range(-reach, reach + 1)]
         points = _innermost(np.vstack(grown), count * (2**dimension if kind == "centred" else 4))
     if kind == "dense" and dimension == 2:
-        points = points @ np.array([[1, 0], [0.5, math.sqrt(0.75)]])
+        points = points @ np.array([[1, 0], [0.5, 0.875]])  # about √3/2, and rational
     elif kind == "dense":
-        points = points[points.sum(axis=1) % 2 == 0] / math.sqrt(2)
+        points = points[points.sum(axis=1) % 2 == 0] * 0.75
     elif kind == "centred":
         points = points[np.ptp(points % 2, axis=1) == 0] / 2
     return _innermost(points, count)
@@ -29,6 +29,19 @@ def lattice(dimension: int, count: int, kind: str = "cubic") -> Floats:
 def _innermost(points: Floats, count: int) -> Floats:
     order = np.lexsort((*-points.T, np.round((points**2).sum(axis=1), 6)))
     return points[order[:count]]
+
+
+@cache
+def waves(dimension: int, count: int, kind: str) -> tuple[Floats, Floats]:
+    """Lattice vectors u, and columns cos(θ·u) weighted by how far a patch of `count` overlaps its shift by u."""
+    offsets = lattice(dimension, 3 * count, kind)
+    lengths = np.linalg.norm(offsets, axis=1)
+    overlap = np.exp(-1.5 * (lengths / lengths[count]) ** 2)  # of a smooth taper
+    directions = np.vstack([np.tril(np.ones((dimension, dimension))), np.eye(dimension)[-1:]])
+    frequencies = np.concatenate(
+        [direction * np.linspace(0, 2 * np.pi, 49)[:, None] for direction in directions]
+    )
+    return offsets, overlap[:, None] * np.cos(offsets @ frequencies.T)
 
 
 def polygon(sides: int) -> Floats:
@@ -42,15 +55,18 @@ def cross(dimension: int) -> Floats:
     return np.vstack([np.eye(dimension), 0 - np.eye(dimension)])
 
 
-def corners(dimension: int) -> Floats:
-    """Of the unit cube."""
-    return np.array(list(itertools.product((0.0, 1.0), repeat=dimension)))[:, ::-1]
-
-
 def light_corners(dimension: int, weight: int) -> Floats:
     """The corners of the unit cube with at most this many ones."""
     ones = (c for size in range(weight + 1) for c in itertools.combinations(range(dimension), size))
     return np.array([np.isin(np.arange(dimension), places) for places in ones], dtype=float)
+
+
+def latitudes(dimension: int) -> Floats:
+    """On the unit sphere: the poles, and orthogonal directions at one latitude, with their antipodes."""
+    rest = np.eye(dimension)[1:]
+    pole = np.eye(dimension)[:1]
+    north = np.vstack([pole, 0.28 * pole + 0.96 * rest, 0.28 * pole - 0.96 * rest])
+    return np.stack([north, -north], axis=1).reshape(-1, dimension)
 
 
 def shells(directions: Floats, count: int) -> Floats:

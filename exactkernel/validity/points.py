@@ -3,7 +3,7 @@
 import heapq
 import itertools
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import sympy
@@ -80,6 +80,11 @@ def extreme_values(interval: Interval, digits: int) -> list[fmpq]:
     lowest = min(high or ZERO, ZERO) - 10**digits if low is None else ((low / gap).floor() + 1) * gap
     highest = max(low or ZERO, ZERO) + 10**digits if high is None else ((high / gap).ceil() - 1) * gap
     return [value for value in (highest, lowest) if value in interval]
+
+
+def dimensions(kernel: Kernel, wanted: Iterable[int]) -> list[int]:
+    """Those that the kernel allows, for each wanted one."""
+    return list(dict.fromkeys(kernel.domain.dimension or max(kernel.components, d) for d in wanted))
 
 
 def on_sphere(chart: Array) -> Array:
@@ -161,11 +166,13 @@ def _pool(kernel: Kernel, name: sympy.Symbol) -> list[fmpq]:
     simple = list(itertools.islice(simple_values(interval), 14))
     simple[:3] = sorted(simple[:3], key=lambda value: value == 0)  # 0 mostly makes a kernel trivial
     closed = [end for end in (interval.high, interval.low) if isinstance(end, fmpq) and end in interval]
-    near = [extreme_values(interval, digits) for digits in (1, 2, 4, 9, 40)]
-    around_zero = [value for value in (fmpq(-1, 100), fmpq(1, 100)) if value in interval]
-    ordered = [*simple[:2], *closed, *simple[2:4], *near[0], *near[1], *simple[4:8], *near[2], *around_zero]
-    tiny = [value for value in near[4] if abs(value) < 10**39]
-    return list(dict.fromkeys([*ordered, *near[3], *tiny, *simple[8:]]))
+    # A condition that is barely too weak fails beside a finite end; an infinite one is approached gradually.
+    beside, *others = (extreme_values(interval, digits) for digits in (4, 1, 2, 9, 40))
+    edge = [value for value in beside if abs(value) < 10**4]
+    small = [value for value in (fmpq(-1, 100), fmpq(1, 100)) if value in interval]
+    early = [*simple[:2], *closed, *simple[2:4], *others[0], *others[1], *simple[4:8], *beside, *small]
+    early[2:2] = [value for value in edge if abs(value) > fmpq(1, 1000) and not closed]
+    return list(dict.fromkeys([*early, *(v for v in others[2] + others[3] if abs(v) < 10**20), *simple[8:]]))
 
 
 def _by_rising_sum(sizes: list[int]) -> Iterator[tuple[int, ...]]:

@@ -15,6 +15,7 @@ from exactkernel.kernels.kernel import Kernel
 from exactkernel.limits import checkpoint
 from exactkernel.validity.estimates import Estimate, Floats, Indices, as_floats, definite
 from exactkernel.validity.points import first_points, on_sphere
+from exactkernel.validity.terrain import inside
 
 _EXHAUSTIVE = {1: 2000, 2: 64, 3: 24, 4: 14}  # every subset of each size is tried among this many points
 _BY_HAND = 8
@@ -137,22 +138,3 @@ def _with_simple_points(kernel: Kernel, points: Array, parameters: Parameters) -
             if lengths[other] < lengths[chosen[place]] and not definite(matrix[np.ix_(trial, trial)]):
                 chosen = trial
     return np.asarray(pool[estimate.kept[chosen]])
-
-
-def inside(domain: Domain, points: Floats) -> np.typing.NDArray[np.bool_]:
-    """Which points seem to lie in the domain."""
-    squares = (points**2).sum(axis=1)
-    allowed = points.any(axis=1) | (not domain.punctured)
-    if domain.shape in ("ball", "sphere"):
-        return np.asarray(
-            allowed & (squares < 1 - 1e-14 if domain.shape == "ball" else abs(squares - 1) < 1e-9)
-        )
-    interval = domain.interval
-    good = np.isin(points, as_floats(domain.members)) if domain.members else np.isfinite(points)
-    if interval.whole:
-        good &= points % 1 == 0
-    if interval.low is not None:
-        good &= (np.greater_equal if interval.low_closed else np.greater)(points, as_floats(interval.low))
-    if interval.high is not None:
-        good &= (np.less_equal if interval.high_closed else np.less)(points, as_floats(interval.high))
-    return np.asarray(allowed & good.all(axis=1))

@@ -18,10 +18,11 @@ from exactkernel.kernels.domain import Domain, point_text, read_domain
 from exactkernel.kernels.evaluation import Pairs
 from exactkernel.kernels.kernel import Kernel, as_kernel
 from exactkernel.notation.vectors import X_I, Z_I, totals_in
+from exactkernel.validity import layouts
 from exactkernel.validity.estimates import FloatPairs, Floats
-from exactkernel.validity.layouts import Layouts
 from exactkernel.validity.points import parameter_values
-from exactkernel.validity.shrinking import inside, rational_points
+from exactkernel.validity.shrinking import rational_points
+from exactkernel.validity.terrain import Terrain, inside
 from exactkernel.validity.witness import quick_witnesses, witnesses
 
 _SIMPLE_VALUES, _SCALED_VALUES = 30, 2
@@ -63,9 +64,9 @@ def undefined_pairs(
 
 
 def _undefined_place(kernel: Kernel) -> str | None:
-    for family, count in ((Layouts.simple, _SIMPLE_VALUES), (Layouts.scaled, _SCALED_VALUES)):
+    for family, count in ((layouts.simple, _SIMPLE_VALUES), (layouts.scaled, _SCALED_VALUES)):
         for parameters in itertools.islice(parameter_values(kernel), count):
-            for layout in family(Layouts(kernel, parameters)):
+            for layout in family(Terrain(kernel, parameters)):
                 points = layout[inside(kernel.domain, layout)]
                 for condition, pair in undefined_pairs(kernel, parameters, points):
                     place = f"at {_pair_text(pair)}{with_values(parameters)}"

@@ -11,13 +11,14 @@ from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.kernels.assumptions import Parameters
 from exactkernel.kernels.kernel import Kernel
+from exactkernel.validity import layouts
 from exactkernel.validity.clusters import precise_sets
 from exactkernel.validity.estimates import Estimate, Floats, as_floats
 from exactkernel.validity.interpolation import polynomial_witnesses
-from exactkernel.validity.layouts import Layouts
 from exactkernel.validity.points import parameter_values
 from exactkernel.validity.precise import failure
-from exactkernel.validity.shrinking import failing_subset, inside, rational_points, simplified
+from exactkernel.validity.shrinking import failing_subset, rational_points, simplified
+from exactkernel.validity.terrain import Terrain, inside
 
 Refutation: TypeAlias = Witness | AsymmetricPair
 Search: TypeAlias = Callable[[Kernel, Parameters], Iterator[Refutation]]
@@ -27,10 +28,10 @@ _FALSE_ALARMS = 4  # in one family, after which floats are taken to be no guide 
 _ELIMINATED_UP_TO = 12  # points; more get their coefficients from an eigenvector
 
 
-def _in_floats(family: Callable[[Layouts], Iterable[Floats]]) -> Search:
+def _in_floats(family: Callable[..., Iterable[Floats]], **sizes: object) -> Search:
     def search(kernel: Kernel, parameters: Parameters) -> Iterator[Refutation]:
-        alarms = 0
-        for layout in family(Layouts(kernel, parameters)):
+        terrain, alarms = Terrain(kernel, parameters), 0
+        for layout in () if terrain.is_blurred else family(terrain, **sizes):
             points = layout[inside(kernel.domain, layout)]
             estimate = Estimate(kernel, points, parameters)
             if (pair := estimate.asymmetric_pair()) is not None:
@@ -72,26 +73,30 @@ class _Stage(NamedTuple):
     values: int  # of the parameters, at most
 
 
-_SIMPLE = _Stage("simple points", _in_floats(Layouts.simple), 80)
+_SIMPLE = _Stage("simple points", _in_floats(layouts.simple), 80)
 _CHEAP = (
     _SIMPLE,
-    _Stage("near and far points", _in_floats(Layouts.scaled), 8),
-    _Stage("divisor-closed sets", _in_floats(lambda layouts: layouts.whole(128)), 12),
-    _Stage("circles", _in_floats(lambda layouts: layouts.circles(40)), 8),
-    _Stage("lattices", _in_floats(lambda layouts: layouts.lattices(40, 24)), 8),
-    _Stage("orthogonal directions", _in_floats(lambda layouts: layouts.stars((2, 3, 4, 6, 12))), 6),
+    _Stage("near and far points", _in_floats(layouts.scaled), 6),
+    _Stage("divisor-closed sets", _in_floats(layouts.whole, count=128), 12),
+    _Stage("circles", _in_floats(layouts.circles, count=40), 6),
+    _Stage("lattices", _in_floats(layouts.lattices, count=40, spacings=24), 6),
+    _Stage("orthogonal directions", _in_floats(layouts.stars, wanted=(2, 3, 4, 6, 12)), 4),
     _Stage("simple points", polynomial_witnesses, 24),
-    _Stage("tight clusters in high precision", _in_balls(12), 10),
-    _Stage("random points", _in_floats(lambda layouts: layouts.scattered(120, 32)), 6),
+    _Stage("tight clusters", _in_floats(layouts.twins), 8),
+    _Stage("tight clusters", _in_balls(12), 8),
+    _Stage("random points", _in_floats(layouts.scattered, rounds=120, count=32), 4),
 )
 _COSTLY = (
-    _Stage("circles", _in_floats(lambda layouts: layouts.circles(160)), 3),
-    _Stage("lattices", _in_floats(lambda layouts: layouts.lattices(150, 32)), 3),
-    _Stage("tight clusters in high precision", _in_balls(36), 3),
-    _Stage("divisor-closed sets", _in_floats(lambda layouts: layouts.whole(1024)), 3),
-    _Stage("orthogonal directions", _in_floats(lambda layouts: layouts.stars((24, 64, 128))), 1),
-    _Stage("random points", _in_floats(lambda layouts: layouts.scattered(60, 160)), 2),
-    _Stage("lattices", _in_floats(lambda layouts: layouts.lattices(500, 20)), 1),
+    _Stage("circles", _in_floats(layouts.circles, count=160), 3),
+    _Stage("orthogonal directions", _in_floats(layouts.stars, wanted=(24, 64)), 2),
+    _Stage("lattices", _in_floats(layouts.lattices, count=120, spacings=24), 3),
+    _Stage("tight clusters", _in_balls(36), 3),
+    _Stage("divisor-closed sets", _in_floats(layouts.whole, count=1024), 3),
+    _Stage("random points", _in_floats(layouts.scattered, rounds=60, count=160), 2),
+    _Stage("lattices", _in_floats(layouts.filling, count=730), 2),
+    _Stage("lattices", _in_floats(layouts.resonant, counts=(200, 450, 900)), 2),
+    _Stage("orthogonal directions", _in_floats(layouts.stars, wanted=(200,)), 1),
+    _Stage("tight clusters", _in_balls(80), 1),
 )
 
 
@@ -101,12 +106,12 @@ def quick_witnesses(kernel: Kernel) -> Iterator[Refutation]:
 
 
 def witnesses(kernel: Kernel, searched: list[str] | None = None, costly: bool = True) -> Iterator[Refutation]:
-    """The whole search. The name of each family that it has finished is appended to `searched`."""
+    """The whole search. It appends the name of each finished stage to `searched`, and resumes after those."""
     return _search(kernel, _CHEAP + _COSTLY * costly, [] if searched is None else searched)
 
 
-def _search(kernel: Kernel, stages: Iterable[_Stage], searched: list[str]) -> Iterator[Refutation]:
-    for stage in stages:
+def _search(kernel: Kernel, stages: Sequence[_Stage], searched: list[str]) -> Iterator[Refutation]:
+    for stage in stages[len(searched) :]:
         for parameters in itertools.islice(parameter_values(kernel), stage.values):
             yield from stage.search(kernel, parameters)
         searched.append(stage.name)

@@ -12,8 +12,13 @@ from exactkernel.validity.prove import DEFAULT_SECONDS
 @command(timeout=DEFAULT_SECONDS)
 @click.argument("kernel")
 @domain_options
-def prove(kernel: str, on: str | None, assume: tuple[str, ...]) -> Result:
+@click.option("--for", "name", metavar="NAME", help="Find the values of this parameter that make it valid.")
+def prove(kernel: str, on: str | None, assume: tuple[str, ...], name: str | None) -> Result:
     """Prove that a kernel is valid, or refute it."""
+    if name is not None:
+        from exactkernel.validity.ranges import parameter_range
+
+        return parameter_range(kernel.strip(), name, None, on=on, assume=assume)
     return ek.prove(kernel.strip(), on, assume, timeout=None)
 
 

@@ -1,0 +1,246 @@
+"""That a kernel is valid for exactly these values of one parameter."""
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import sympy
+
+from exactkernel.certificates.checker import Claim, Evidence, Rejected, establish, replay, require
+from exactkernel.certificates.validity import IsValid, require_defined
+from exactkernel.errors import InputError
+from exactkernel.exact import functions
+from exactkernel.exact.normal import identical, number
+from exactkernel.exact.printing import formula_text, symbol
+from exactkernel.exact.rationals import ONE, ZERO
+from exactkernel.exact.real import Number, expression, is_symbolic
+from exactkernel.exact.regions import Interval
+from exactkernel.kernels.kernel import Kernel, as_kernel, kernel_of
+from exactkernel.notation.vectors import Total, multiplied_out, symbols_in, total
+
+
+def is_point(values: Interval) -> bool:
+    return values.low is not None and values.high is not None and bool(values.low == values.high)
+
+
+def adjacent(left: Interval, right: Interval) -> bool:
+    """Whether the right one starts where the left one ends, with the end in exactly one of them."""
+    if left.high is None or right.low is None:
+        return False
+    return bool(left.high == right.low) and left.high_closed != right.low_closed
+
+
+def hull(left: Interval, right: Interval) -> Interval:
+    return Interval(left.low, right.high, left.low_closed, right.high_closed)
+
+
+def union_text(ascending: Iterable[Interval]) -> str:
+    """Such as `(-oo,0) ∪ {1}`, with neighbours joined."""
+    joined: list[Interval] = []
+    for values in ascending:
+        joined.append(hull(joined.pop(), values) if joined and adjacent(joined[-1], values) else values)
+    return " ∪ ".join(f"{{{formula_text(v.low)}}}" if is_point(v) else str(v) for v in joined) or "{}"
+
+
+def allowed_values(kernel: Kernel, name: str) -> Interval:
+    """What the assumptions leave to the parameter. They may not tie it to others."""
+    parameter, region = symbol(name), kernel.assumptions.region
+    if parameter not in kernel.parameters:
+        known = ", ".join(map(str, kernel.parameters))
+        raise InputError(f"{name} is no parameter of the formula, which has {known or 'none'}")
+    if region.interval(parameter).whole or any(fact.has(parameter) for fact, _ in region.facts):
+        raise InputError(f"to find the range of {name}, assume no more of it than bounds such as {name} > 0")
+    return region.interval(parameter)
+
+
+def restricted(kernel: Kernel, name: str, values: Interval) -> Kernel:
+    """With the parameter assumed to be among the values."""
+    if is_point(values):
+        return as_kernel(kernel, str(kernel.domain), [f"{name} = {formula_text(values.low)}"])
+    bounded = values.low is not None or values.high is not None
+    return as_kernel(kernel, str(kernel.domain), [f"{name} in {values}"] * bounded)
+
+
+def written_in(expr: sympy.Expr, values: Mapping[sympy.Symbol, Number]) -> sympy.Expr:
+    """With numbers in place of parameters. Unlike `xreplace`, it settles no minimum or floor in floats."""
+    if expr in values:
+        return expression(values[expr])
+    if isinstance(expr, Total):
+        return total(written_in(expr.summand, values))
+    if not symbols_in(expr) & values.keys():
+        return expr
+    parts = [written_in(part, values) for part in expr.args]
+    if expr.func.__name__ not in functions.PIECEWISE:
+        return expr.func(*parts)
+    constants = [part for part in parts if not part.free_symbols]
+    if len(constants) == len(parts) or (len(constants) > 1 and isinstance(expr, sympy.Min | sympy.Max)):
+        settled = expression(functions.apply(expr.func, *map(number, constants)))
+        return settled if len(constants) == len(parts) else expr.func(settled, *(set(parts) - set(constants)))
+    return expr.func(*parts)
+
+
+def _kernel_like(kernel: Kernel, expr: sympy.Expr) -> Kernel:
+    """Another formula on the same domain."""
+    require(not expr.has(sympy.nan, sympy.zoo, sympy.I), "the formula is undefined at this value")
+    written = kernel_of(formula_text(expr), kernel.domain, kernel.assumptions.texts)
+    require(identical(multiplied_out(written.expr), multiplied_out(expr)), "the value cannot be written in")
+    return written
+
+
+def pinned(kernel: Kernel, name: str, value: Number) -> Kernel:
+    """With the one value written in place of the parameter. It equals the kernel wherever that is defined."""
+    return _kernel_like(kernel, written_in(kernel.expr, {symbol(name): value}))
+
+
+@dataclass(frozen=True, eq=False)
+class ValidOn(Claim):
+    """For each of these values of the parameter, the kernel is valid for all allowed values of any others.
+
+    Evidence that refutes it shows more than the negation: that this is so for none of the values.
+    """
+
+    kernel: Kernel
+    name: str
+    values: Interval
+
+    def statement(self, holds: bool) -> str:
+        return f"{self.kernel} is valid for {'every' if holds else 'no'} {self.name} in {union_text([self.values])}"
+
+    def require_sensible(self) -> None:
+        values = self.values
+        ends = [(values.low, values.low_closed), (values.high, values.high_closed)]
+        proper = all(not closed if end is None else not is_symbolic(end) for end, closed in ends)
+        require(proper and not values.whole and not values.empty, "the values are not an interval of reals")
+        allowed = allowed_values(self.kernel, self.name)
+        require(_same(values & allowed, values), "the values break the assumptions")
+
+
+def _same(left: Interval, right: Interval) -> bool:
+    return all(
+        (a is None) == (b is None) and (a is None or bool(a == b and closed == also))
+        for a, b, closed, also in (
+            (left.low, right.low, left.low_closed, right.low_closed),
+            (left.high, right.high, left.high_closed, right.high_closed),
+        )
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class OnValues(Evidence):
+    """Evidence on all of an interval of values. What it cannot even evaluate is rejected."""
+
+    settles: ClassVar = (ValidOn,)
+
+    def replay(self, claim: ValidOn) -> None:
+        try:
+            claim.require_sensible()
+            self.check(claim)
+        except InputError as error:
+            raise Rejected(str(error)) from None
+
+    def check(self, claim: ValidOn) -> None:
+        raise Rejected("this is no evidence by itself")
+
+
+def validity_claim(claim: ValidOn) -> IsValid:
+    """The claim of validity to which this one comes down."""
+    if claim.values.low is not None and is_point(claim.values):
+        return IsValid(pinned(claim.kernel, claim.name, claim.values.low))
+    return IsValid(restricted(claim.kernel, claim.name, claim.values))
+
+
+@dataclass(frozen=True, eq=False)
+class ProvedThroughout(OnValues):
+    """A proof of validity under the assumption that the parameter is among the values."""
+
+    proof: Evidence
+
+    def check(self, claim: ValidOn) -> None:
+        require_defined(restricted(claim.kernel, claim.name, claim.values))
+        establish(validity_claim(claim), self.proof)
+
+
+def extremes(claim: ValidOn) -> list[Kernel]:
+    """For a formula that is linear in the parameter, the kernel at each end; at an infinite one, its slope."""
+    kernel, values, parameter = claim.kernel, claim.values, symbol(claim.name)
+    start, step = (written_in(kernel.expr, {parameter: value}) for value in (ZERO, ONE))
+    require(not any(e.has(sympy.nan, sympy.zoo) for e in (start, step)), "the formula is not linear")
+    slope = sympy.expand_mul(step - start)
+    require(identical(kernel.expr, start + parameter * slope), "the formula is not linear")
+    require(values.low is not None or values.high is not None, "the values have no end")
+    return [
+        _kernel_like(kernel, side * slope) if end is None else pinned(kernel, claim.name, end)
+        for end, side in ((values.low, -1), (values.high, 1))
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class BetweenExtremes(OnValues):
+    """Proofs for both `extremes`. For any value between, the kernel is their sum with weights ≥ 0."""
+
+    theorems: ClassVar = ("valid kernels form a convex cone",)
+    proofs: tuple[Evidence, Evidence]
+
+    def check(self, claim: ValidOn) -> None:
+        require_defined(restricted(claim.kernel, claim.name, claim.values))
+        for kernel, proof in zip(extremes(claim), self.proofs, strict=True):
+            establish(IsValid(kernel), proof)
+
+
+@dataclass(frozen=True, eq=False)
+class RefutedAtValue(OnValues):
+    """An ordinary witness, which speaks for a single value only."""
+
+    proves: ClassVar = False
+    witness: Evidence
+
+    def check(self, claim: ValidOn) -> None:
+        require(is_point(claim.values), "one witness does not cover an interval")
+        require(not self.witness.proves, "a proof stands where a witness is needed")
+        replay(validity_claim(claim), self.witness)
+
+
+@dataclass(frozen=True, eq=False)
+class ValidExactlyFor(Claim):
+    """Of the allowed values of the parameter, the kernel is valid for these and for no others."""
+
+    kernel: Kernel
+    name: str
+    values: str
+
+    def statement(self, holds: bool) -> str:
+        return f"{self.kernel} is {'' if holds else 'not '}valid exactly for {self.name} in {self.values}"
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    values: Interval
+    evidence: Evidence
+
+
+def valid_values(pieces: Sequence[Piece]) -> str:
+    return union_text(piece.values for piece in pieces if piece.evidence.proves)
+
+
+@dataclass(frozen=True, eq=False)
+class Partition(Evidence):
+    """Intervals in ascending order that make up all allowed values, each settled as a whole."""
+
+    settles: ClassVar = (ValidExactlyFor,)
+    pieces: tuple[Piece, ...]
+
+    def replay(self, claim: ValidExactlyFor) -> None:
+        require(self.pieces, "there are no pieces")
+        for piece in self.pieces:
+            replay(ValidOn(claim.kernel, claim.name, piece.values), piece.evidence)
+        intervals = [piece.values for piece in self.pieces]
+        covered = _same(hull(intervals[0], intervals[-1]), allowed_values(claim.kernel, claim.name))
+        require(
+            covered and all(itertools.starmap(adjacent, itertools.pairwise(intervals))), "values are left out"
+        )
+        require(valid_values(self.pieces) == claim.values, "the proved pieces make up another set")
+
+    @property
+    def rests_on(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for piece in self.pieces for name in piece.evidence.rests_on))

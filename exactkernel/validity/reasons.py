@@ -1,0 +1,133 @@
+"""Why a kernel is, or is not, valid on an interval of values of a parameter, told for a student."""
+
+from collections.abc import Iterator
+
+import sympy
+
+from exactkernel.certificates.checker import Evidence, Verdict
+from exactkernel.certificates.obstructions import (
+    Asymmetry,
+    NegativeAtInfinity,
+    NegativeDeterminant,
+    NegativeLatticeSum,
+    NegativeLimit,
+    NegativeOrthogonal,
+    NegativeSpectrum,
+    Obstruction,
+    Path,
+    Setting,
+    UndefinedAt,
+)
+from exactkernel.certificates.ranges import (
+    BetweenExtremes,
+    Piece,
+    ProvedThroughout,
+    RefutedAtValue,
+    ValidOn,
+    extremes,
+    validity_claim,
+)
+from exactkernel.certificates.rules.step import T
+from exactkernel.certificates.validity import IsValid
+from exactkernel.display.blocks import Block, Conclusion, Equation, Paragraph, Row, Tex, same
+from exactkernel.display.result import introduce, with_values
+from exactkernel.display.values import indexed
+from exactkernel.exact import arrays
+from exactkernel.exact.arrays import Array
+from exactkernel.exact.printing import symbol
+from exactkernel.exact.real import expression
+from exactkernel.kernels.kernel import Kernel
+from exactkernel.validity.explain import FORM, listed_points
+from exactkernel.validity.prove import Validity
+
+_DETERMINANT = Tex("det(AKAᵀ)", r"\det(A K A^\top)")
+_NEGATIVE = same(" < 0")
+_STEP = symbol("ε")
+_SPACE = Tex(",   ", r",\quad ")
+
+
+def explain_piece(kernel: Kernel, name: str, piece: Piece) -> Iterator[Block]:
+    claim, evidence = ValidOn(kernel, name, piece.values), piece.evidence
+    if isinstance(evidence, ProvedThroughout):
+        yield from _argument(validity_claim(claim), evidence.proof)
+    elif isinstance(evidence, RefutedAtValue):
+        yield from _argument(validity_claim(claim), evidence.witness)
+    elif isinstance(evidence, BetweenExtremes):
+        yield Paragraph(f"The formula is linear in {name}, so it is a sum of two kernels with weights ≥ 0.")
+        for extreme, proof in zip(extremes(claim), evidence.proofs, strict=True):
+            yield introduce(extreme)
+            yield from _argument(IsValid(extreme), proof)
+    elif isinstance(evidence, Obstruction):
+        if evidence.others:
+            yield Paragraph(f"It fails already{with_values(evidence.others)}.")
+        yield from _explain(evidence, Setting(claim, evidence.others))
+
+
+def _argument(claim: IsValid, evidence: Evidence) -> Iterator[Block]:
+    blocks = Validity(claim.kernel, Verdict(claim, evidence)).argument()
+    return (block for block in blocks if not isinstance(block, Conclusion))
+
+
+def _explain(evidence: Obstruction, setting: Setting) -> Iterator[Block]:
+    quantity = expression(evidence.quantity(setting))
+    match evidence:
+        case UndefinedAt(paths=paths, condition=index):
+            condition = setting.kernel.conditions[index]
+            yield from _moving_points(paths)
+            yield Paragraph(f"There {condition.source} is undefined: {condition.complaint}.")
+        case Asymmetry(points=points):
+            gram = setting.gram(points)
+            yield Paragraph("A kernel must be symmetric, but at the points")
+            yield from listed_points(points)
+            gap = Tex("k(p₁,p₂) − k(p₂,p₁) = ", "k(p_1,p_2) - k(p_2,p_1) = ")
+            yield Equation(gap, gram[0, 1] - gram[1, 0], Tex(" ≠ 0", r"\ne 0"))
+        case NegativeDeterminant(points=points, rows=rows):
+            yield Paragraph(f"Take the point{'s' * (len(points) > 1)}")
+            yield from listed_points(points)
+            yield Equation(*_tested(rows), same(" = "), sympy.factor(quantity), _NEGATIVE)
+        case NegativeLimit(paths=paths, rows=rows):
+            yield from _moving_points(paths)
+            term = sympy.Mul(quantity, _STEP ** evidence.leading(setting)[0], evaluate=quantity.is_number)
+            yield Equation(*_tested(rows), Tex(" ~ ", r"\sim"), term, _NEGATIVE)
+        case _:
+            lead, shown = _limit_of_forms(evidence)
+            yield Paragraph(lead)
+            yield Equation(shown, sympy.factor(quantity), _NEGATIVE)
+
+
+def _tested(rows: Array) -> list[object]:
+    if len(rows) == 1:
+        return [same("a = "), Row(rows[0]), _SPACE, FORM]
+    if rows.shape[0] == rows.shape[1] and (rows == arrays.identity(len(rows))).all():
+        return [Tex("det K", r"\det K")]
+    return [same("A = "), rows, _SPACE, _DETERMINANT]
+
+
+def _moving_points(paths: tuple[Path, ...]) -> Iterator[Block]:
+    moves = any(t.has(T) for path in paths for t in path)
+    yield Paragraph("For a small enough ε > 0, take" if moves else "Take")
+    parts: list[object] = []
+    for i, path in enumerate(paths, 1):
+        point = [t.xreplace({T: _STEP}) for t in path]
+        parts += [*[_SPACE] * (i > 1), indexed("p", i), same(" = "), Row(point) if point[1:] else point[0]]
+    yield Equation(*parts)
+
+
+def _limit_of_forms(evidence: Obstruction) -> tuple[str, Tex]:
+    """What leads up to the quantity, and its name."""
+    mean = Tex("aᵀKa/n² → ", r"a^\top K a / n^2 \to ")
+    match evidence:
+        case NegativeAtInfinity():
+            return "Take n points ever further apart, with all coefficients 1. As n grows,", mean
+        case NegativeOrthogonal(radius=radius):
+            return f"Take n orthogonal vectors of length {radius}, with all coefficients 1. As n grows,", mean
+        case NegativeLatticeSum(spacing=spacing):
+            lead = f"Take n points {spacing} apart on a line, with coefficients 1, −1, 1, …. As n grows,"
+            return lead, Tex("aᵀKa/n → ", r"a^\top K a / n \to ")
+    assert isinstance(evidence, NegativeSpectrum)
+    where = "at high frequencies" if evidence.frequency.has(T) else f"at the frequency {evidence.frequency}"
+    lead = (
+        "By Bochner's theorem, the Fourier transform of a valid function of the distance is never negative."
+        f" In dimension {evidence.dimension}, {where} it is a positive multiple of"
+    )
+    return lead, same("")

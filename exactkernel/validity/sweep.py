@@ -1,0 +1,232 @@
+"""The search behind `--for`: necessary conditions cut away values, and what remains is put to the prover."""
+
+import contextlib
+import functools
+import itertools
+from collections.abc import Iterable, Iterator
+
+from flint import fmpq
+
+from exactkernel.certificates.checker import Evidence, Rejected, Verdict
+from exactkernel.certificates.obstructions import Obstruction, Setting
+from exactkernel.certificates.ranges import (
+    BetweenExtremes,
+    Piece,
+    ProvedThroughout,
+    RefutedAtValue,
+    ValidOn,
+    adjacent,
+    allowed_values,
+    extremes,
+    hull,
+    is_point,
+    restricted,
+    validity_claim,
+)
+from exactkernel.certificates.validity import IsValid
+from exactkernel.errors import InputError, Undecided
+from exactkernel.exact.normal import number
+from exactkernel.exact.printing import symbol
+from exactkernel.exact.real import Number, expression
+from exactkernel.exact.regions import Interval
+from exactkernel.kernels.kernel import Kernel
+from exactkernel.validity import necessary
+from exactkernel.validity.breakpoints import cells, point, samples, sign_at, without, zeros
+from exactkernel.validity.points import parameter_values, simple_values
+from exactkernel.validity.proofs import proofs, turn_of
+from exactkernel.validity.witness import quick_witnesses, witnesses
+
+_LANDMARKS = ((0,), (-1, 0, 1), (-2, -1, 0, 1, 2))  # where signs in a formula mostly change
+_ROUNDS = 6  # of witnesses at sampled values
+_SHARE = 1 / 6  # of the time limit, for any one attempt
+_TROUBLE = (Rejected, InputError, Undecided, ZeroDivisionError)
+
+
+def ascending(left: Interval, right: Interval) -> int:
+    """The order of disjoint intervals."""
+    if left.high is None or right.low is None:
+        return 1
+    return (
+        -1
+        if left.high < right.low or (left.high == right.low and not (left.high_closed and right.low_closed))
+        else 1
+    )
+
+
+class Sweep:
+    """`settled` holds a checked verdict for each piece, and `gaps` what is left; both are right at any time."""
+
+    def __init__(self, kernel: Kernel, name: str, seconds: float) -> None:
+        self.kernel, self.name, self._patience = kernel, name, seconds * _SHARE
+        self.gaps = [allowed_values(kernel, name)]
+        self.settled: list[tuple[Piece, Verdict]] = []
+        self._unproved: set[str] = set()
+
+    def run(self) -> None:
+        for others in self._other_values():
+            self._cut_by(necessary.basic(self.kernel, others))
+        if self.kernel.feature_bound < float("inf"):
+            self._prove_gaps(split=False)
+        for others in self._other_values():
+            self._cut_by(necessary.limits(self.kernel, others))
+            for gap in list(self.gaps):
+                for part in cells(gap, [fmpq(0)]):
+                    with contextlib.suppress(*_TROUBLE):
+                        self._cut_by(
+                            [] if is_point(part) else necessary.spectra(Setting(self._claim(part), others))
+                        )
+        self._refute_ends()
+        self._prove_gaps(split=False)
+        for _ in range(_ROUNDS):
+            if not any([self._cut_by_a_witness(gap, deep=False) for gap in list(self.gaps)]):  # noqa: C419
+                break
+            self._prove_gaps(split=False)
+        self._prove_gaps(split=True)
+        for gap in list(self.gaps):
+            if self._cut_by_a_witness(gap, deep=True):
+                self._prove_gaps(split=False)
+
+    def _other_values(self) -> list[dict[str, fmpq]]:
+        """A few values of the other parameters."""
+        allowed = itertools.islice(parameter_values(self.kernel), 12)
+        found = dict.fromkeys(
+            tuple((n, v) for n, v in values.items() if n != self.name) for values in allowed
+        )
+        return list(map(dict, found))[:2]
+
+    def _claim(self, values: Interval) -> ValidOn:
+        return ValidOn(self.kernel, self.name, values)
+
+    def _checked(self, values: Interval, evidence: Evidence) -> tuple[Piece, Verdict] | None:
+        try:
+            return Piece(values, evidence), Verdict(self._claim(values), evidence)
+        except Rejected:
+            return None
+
+    def _settle(self, values: Interval, evidence: Evidence) -> bool:
+        """If the checker agrees. The evidence then takes over any neighbours for which it also holds."""
+        if not (found := self._checked(values, evidence)):
+            return False
+        self.gaps = [rest for gap in self.gaps for rest in without(gap, values)]
+        self.settled.append(found)
+        self.settled.sort(key=functools.cmp_to_key(lambda a, b: ascending(a[0].values, b[0].values)))
+        while isinstance(evidence, Obstruction) and self._joined(evidence):
+            pass
+        return True
+
+    def _joined(self, evidence: Obstruction) -> bool:
+        for i, ((left, _), (right, _)) in enumerate(itertools.pairwise(self.settled)):
+            refuted = not left.evidence.proves and not right.evidence.proves
+            if (
+                refuted
+                and evidence in (left.evidence, right.evidence)
+                and adjacent(left.values, right.values)
+            ):
+                if found := self._checked(hull(left.values, right.values), evidence):
+                    self.settled[i : i + 2] = [found]
+                    return True
+        return False
+
+    @contextlib.contextmanager
+    def _attempt(self) -> Iterator[None]:
+        """So that no one attempt uses up the time limit."""
+        with turn_of(self._patience), contextlib.suppress(*_TROUBLE):
+            yield
+
+    def _cut_by(self, obstructions: Iterable[Obstruction]) -> None:
+        for obstruction in obstructions if self.gaps else ():
+            for gap in list(self.gaps):
+                with self._attempt():
+                    self._cut(obstruction, gap, _LANDMARKS)
+            if not self.gaps:
+                return
+
+    def _cut(
+        self, obstruction: Obstruction, values: Interval, landmarks: tuple[tuple[int, ...], ...]
+    ) -> None:
+        """Settle the parts on which the quantity is negative; if it cannot be formed, try finer parts."""
+        try:
+            quantity = obstruction.quantity(Setting(self._claim(values), obstruction.others))
+        except Undecided:
+            for part in cells(values, map(fmpq, landmarks[0])) if landmarks and not is_point(values) else ():
+                if not is_point(part):
+                    self._cut(obstruction, part, landmarks[1:])
+            return
+        except _TROUBLE:
+            return
+        for part in cells(values, zeros(quantity, symbol(self.name), values)):
+            if sign_at(expression(quantity), self.name, _member(part)) == -1:
+                if not self._settle(part, obstruction) and not is_point(part):
+                    for finer in cells(part, map(fmpq, _LANDMARKS[-1])):
+                        self._settle(finer, obstruction)
+
+    def _refute_ends(self) -> None:
+        """A boundary at which a quantity is only zero may still be invalid."""
+        for end in [part for gap in self.gaps for part in cells(gap, []) if is_point(part)]:
+            for piece, _ in list(self.settled):
+                if isinstance(piece.evidence, Obstruction) and self._settle(end, piece.evidence):
+                    break
+            else:
+                self._refute_value(end, deep=False)
+
+    def _refute_value(self, value: Interval, deep: bool) -> bool:
+        with self._attempt():
+            kernel = validity_claim(self._claim(value)).kernel
+            guesses = witnesses(kernel, costly=False) if deep else quick_witnesses(kernel)
+            return any(self._settle(value, RefutedAtValue(witness)) for witness in guesses)
+        return False
+
+    def _cut_by_a_witness(self, gap: Interval, deep: bool) -> bool:
+        if is_point(gap):
+            return self._refute_value(gap, deep)
+        before = list(self.gaps)
+        for value in samples(gap.interior, 3)[: 3 if deep else None]:
+            kernel = restricted(self.kernel, self.name, point(value))
+            with self._attempt():
+                for witness in itertools.islice(
+                    witnesses(kernel, costly=False) if deep else quick_witnesses(kernel), 1
+                ):
+                    self._cut_by(necessary.generalised(witness, self.name))
+            if self.gaps != before:
+                return True
+        return False
+
+    def _prove_gaps(self, split: bool) -> None:
+        """Each as a whole; with `split`, in parts between landmarks, of which single values may also fail."""
+        for gap in list(self.gaps):
+            for part in cells(gap, self._special_values(gap)) if split else [gap]:
+                if not self._proved(part) and split and is_point(part):
+                    self._cut_by(necessary.undefined(self.kernel, self._other_values()[0]))
+                    if any(part.low in rest for rest in self.gaps):
+                        self._refute_value(part, deep=False)
+
+    def _special_values(self, gap: Interval) -> list[Number]:
+        """0, ±1, and where a part of the formula that holds no input becomes undefined."""
+        parameter = symbol(self.name)
+        operands = (
+            o for c in self.kernel.open_conditions for o in c.operands if o.free_symbols == {parameter}
+        )
+        return [
+            *map(fmpq, _LANDMARKS[1]),
+            *(zero for o in operands for zero in zeros(number(o), parameter, gap)),
+        ]
+
+    def _proved(self, values: Interval) -> bool:
+        if str(values) in self._unproved:
+            return False
+        self._unproved.add(str(values))
+        with self._attempt():
+            kernel = validity_claim(self._claim(values)).kernel
+            if kernel.open_conditions:
+                return False
+            if any(self._settle(values, ProvedThroughout(proof)) for proof in proofs(kernel)):
+                return True
+        with self._attempt():
+            ends = [] if is_point(values) else extremes(self._claim(values))
+            found = tuple(first_verdict(IsValid(end), proofs(end), "").certificate.evidence for end in ends)
+            return bool(found) and self._settle(values, BetweenExtremes((found[0], found[1])))
+        return False
+
+
+def _member(values: Interval) -> Number:
+    return values.low if values.low is not None and is_point(values) else next(simple_values(values))
