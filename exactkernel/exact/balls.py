@@ -1,7 +1,7 @@
 """Ball arithmetic: enclosures certain to contain the true value, at a precision that the caller raises."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache, reduce
 
 import sympy
@@ -39,17 +39,23 @@ def precisions(start: int = 64, most: int = MOST_BITS) -> Iterator[int]:
     yield most
 
 
-def enclose(value: sympy.Expr) -> arb:
-    """A ball around a constant at the working precision; it is not finite where the value is not real."""
+def enclose(value: sympy.Expr, point: Mapping[sympy.Symbol, arb] | None = None) -> arb:
+    """A ball around a constant at the working precision; it is not finite where the value is not real.
+
+    `point` gives the values of any symbols.
+    """
     if value.is_Rational:
         return arb(as_fmpq(value))
+    if point and value in point:
+        return point[value]
     if value.is_Add:
-        return sum(map(enclose, value.args), arb(0))
+        return sum((enclose(term, point) for term in value.args), arb(0))
     if value.is_Mul:
-        return math.prod(map(enclose, value.args), start=arb(1))
+        return math.prod((enclose(factor, point) for factor in value.args), start=arb(1))
     if value.is_Pow:
         base, exponent = value.args
-        return ball_power(enclose(base), as_fmpq(exponent) if exponent.is_Rational else enclose(exponent))
+        power = as_fmpq(exponent) if exponent.is_Rational else enclose(exponent, point)
+        return ball_power(enclose(base, point), power)
     if value is sympy.pi:
         return arb.pi()
     if value is sympy.E:
@@ -57,10 +63,10 @@ def enclose(value: sympy.Expr) -> arb:
     if isinstance(value, sympy.CRootOf):
         roots = real_root_balls(tuple(map(int, reversed(value.poly.all_coeffs()))), ctx.prec)
         return roots[value.index] if value.index < len(roots) else arb.nan()
-    if value.free_symbols:
+    if value.free_symbols and not point:
         raise Undecided(f"{value} has no numerical value")
     if function := BALL_FUNCTIONS.get(type(value).__name__):
-        return function(*map(enclose, value.args))
+        return function(*(enclose(argument, point) for argument in value.args))
     raise InputError(f"{value} is not a real number that exactkernel can evaluate")
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import sympy
 from flint import fmpq
 
-from exactkernel.exact.functions import Condition
+from exactkernel.exact.functions import PIECEWISE, Condition
 from exactkernel.exact.normal import number
 from exactkernel.exact.printing import formula_text
 from exactkernel.exact.rationals import ZERO, as_rational
@@ -64,15 +64,15 @@ class Interval:
 
     def samples(self) -> Iterator[fmpq]:
         """Rational members, simplest first, without end unless the interval has few."""
-        ends = [fmpq(int(float(end))) for end in (self.low, self.high) if end is not None]
+        ends = [_whole_part(end) for end in (self.low, self.high) if end is not None]
         centre = ZERO if ZERO in self else min(ends, key=abs)
-        width = math.inf if len(ends) < 2 else float(self.high - self.low)  # type: ignore[operator]
+        width = math.inf if self.low is None or self.high is None else float(min(self.high - self.low, 10**9))
         if width == 0:
             yield from [self.low] if isinstance(self.low, fmpq) else []
             return
         unit = fmpq(1, 2 ** max(0, math.ceil(-math.log2(width)))) if width < 1 else fmpq(1)
         if width < 1:
-            centre = unit * int(float(self.low / unit))
+            centre = unit * _whole_part(self.low / unit)
         for height in itertools.count(1):
             if self.whole and height > width + 3:
                 return
@@ -80,6 +80,11 @@ class Interval:
                 if math.gcd(height - q, q) == 1:
                     steps = [fmpq(s * (height - q), q) for s in ((1, -1) if height > q else (1,))]
                     yield from (value for step in steps if (value := centre + unit * step) in self)
+
+
+def _whole_part(value: Number) -> fmpq:
+    """Rounded towards 0."""
+    return PIECEWISE["floor"](abs(value)) * sign(value)
 
 
 def on_box(polynomial: sympy.Poly, intervals: list[Interval]) -> Signs:

@@ -23,14 +23,12 @@ _FUNCTIONS: dict[str, Callable[[arb_series], arb_series]] = {
 }
 
 
-def taylor_coefficients(
-    f: sympy.Expr, t: sympy.Symbol, point: Mapping[sympy.Symbol, sympy.Expr]
-) -> list[arb]:
+def taylor_coefficients(f: sympy.Expr, t: sympy.Symbol, point: Mapping[sympy.Symbol, arb]) -> list[arb]:
     """In t, with every symbol at its value. The list is empty if they cannot be found."""
 
     def series(part: sympy.Expr) -> arb_series:
         if part.is_Symbol:
-            return arb_series([enclose(point[part]), int(part == t)], prec=TERMS)
+            return arb_series([point[part], int(part == t)], prec=TERMS)
         if not part.free_symbols:
             return arb_series([enclose(part)], prec=TERMS)
         if part.is_Pow and part.exp.is_Integer:

@@ -1,5 +1,6 @@
 """Functions all of whose derivatives keep a sign: absolutely and completely monotone ones."""
 
+import itertools
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -53,16 +54,19 @@ class Monotonicity:
         """False if a derivative has the wrong sign at a sample point. That costs at worst a proof."""
         if any(fact.free_symbols & f.free_symbols for fact, _ in self.region.facts):
             return True
-        for index, scale in ((0, 1), (1, 1), (2, 1), (1, sympy.Rational(1, 1000))):
-            point = {symbol: sample_of(self.region.interval(symbol), index) for symbol in f.free_symbols}
-            point[self.t] = scale * sample_of(self.region.interval(self.t), index)
+        for index in range(4):
             with ctx.workprec(128):
+                point = {
+                    s: sample_of(self.region.interval(s), 0 if s != self.t and index % 2 else index)
+                    for s in f.free_symbols
+                }
                 coefficients = taylor_coefficients(f, self.t, point)
             if any(c * self.direction**n < 0 for n, c in enumerate(coefficients)):
                 return False
         return True
 
     def _some_derivative(self, f: sympy.Expr, depth: int) -> bool:
+        first = f
         for _ in range(_MOST_DERIVATIVES if depth == _MOST_NESTED - 1 else 3):
             checkpoint()
             if self._by_structure(f, depth):
@@ -72,6 +76,8 @@ class Monotonicity:
             f = self._slope(f)
             if not (normal := expression(number(f))).has(self.t):
                 return self.region.nonnegative(normal)
+            if self.direction > 0 and not (ratio := expression(number(f / first))).has(self.t):
+                return self.region.nonnegative(ratio)  # the Taylor coefficients at 0 repeat, as for cosh
             f = product(powers(f, self.region))
         return False
 
@@ -88,6 +94,8 @@ class Monotonicity:
             return True
         if not f.is_Add and self._of_product(powers(f, self.region, factor=False), depth):
             return True
+        if f.is_Add and (self._is_difference(f, depth) or self._over_a_term(f, depth)):
+            return True
         factors = powers(f, self.region)
         if not f.is_Add or sum(base.has(self.t) or e.has(self.t) for base, e in factors.items()) > 1:
             return self._of_product(factors, depth)
@@ -95,11 +103,51 @@ class Monotonicity:
             factors, depth
         )
 
+    def _is_difference(self, f: sympy.Expr, depth: int) -> bool:
+        """g(t) − g(t + c) with c ≥ 0 is an integral of shifts of −g′."""
+        if self.direction > 0 or len(f.args) != 2:
+            return False
+        ends = {
+            part.as_independent(self.t, as_Add=True)[0]
+            for part in f.atoms(sympy.Add)
+            if part.is_polynomial(self.t)
+        }
+        for (g, other), (a, b) in itertools.product(
+            itertools.permutations(f.args), itertools.permutations({*ends, 0}, 2)
+        ):
+            if g.xreplace({self.t: self.t + b - a}) == -other and self.region.nonnegative(b - a):
+                return self._holds(self._slope(g), depth)
+        return False
+
+    def _over_a_term(self, f: sympy.Expr, depth: int) -> bool:
+        """Take out an exponential that a term holds."""
+        for factor in sorted(f.atoms(sympy.exp), key=sympy.default_sort_key)[:3]:
+            if not factor.has(self.t) or not all(term.has(sympy.exp) for term in f.args):
+                continue
+            rest = sympy.Add(*(product(powers(term / factor, self.region, factor=False)) for term in f.args))
+            if (
+                size(rest) < size(f)
+                and self._plausible(rest)
+                and self._holds(factor, depth)
+                and self._holds(rest, depth)
+            ):
+                return True
+        return False
+
+    def _is_chord_slope(self, factors: Powers, depth: int) -> bool:
+        """g(t)/t is completely monotone if g ≥ 0 and g′ is."""
+        if self.direction > 0 or len(factors) < 2 or factors.get(self.t, 0) != -1:
+            return False
+        g = product({base: exponent for base, exponent in factors.items() if base != self.t})
+        return self._holds(g.diff(self.t), depth) and self.region.nonnegative(g)
+
     def _of_product(self, factors: Powers, depth: int) -> bool:
         varying = {b: e for b, e in factors.items() if b.has(self.t) or e.has(self.t)}
         if not self.region.nonnegative(product({b: e for b, e in factors.items() if b not in varying})):
             return False
         if self._is_matern(varying) or all(self._of_power(b, e, depth) for b, e in varying.items()):
+            return True
+        if self._is_chord_slope(varying, depth):
             return True
         merged: Powers = {}  # so that (1 − t)⁻¹(1 + t)⁻¹ is seen as (1 − t²)⁻¹
         for base, exponent in varying.items():
@@ -127,6 +175,8 @@ class Monotonicity:
         if not region.positive(base):
             return False
         if region.nonnegative(-exponent):
+            if isinstance(base, sympy.cos):  # −log cos has the slope tan
+                return self._of_call(sympy.tan(base.args[0], evaluate=False), depth)
             return self._is_hyperbolic(base) or self._holds(-self._slope(base), depth)
         return region.nonnegative(exponent) and self._holds(self._slope(base) / base, min(depth, 2))
 
@@ -140,7 +190,7 @@ class Monotonicity:
             return False
         if name in ("sinh", "cosh", "tan", "sec", "besseli"):
             return self._holds(call.args[-1], depth)
-        if not call.is_Function or not self._nonnegative(call):
+        if not call.is_Function or name.startswith("bessel") or not self._nonnegative(call):
             return False
         return self._holds(self._slope(call), depth)
 

@@ -11,14 +11,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias
 
 import sympy
-from flint import ctx, fmpq
+from flint import arb, ctx, fmpq
 
-from exactkernel.exact.balls import enclose
+from exactkernel.exact.balls import BALL_FUNCTIONS, enclose
 from exactkernel.exact.calculus import analytic, continuous, defined
 from exactkernel.exact.intervals import NONNEGATIVE, POSITIVE, Interval, Signs
 from exactkernel.exact.normal import number
 from exactkernel.exact.rationals import ONE, ZERO
-from exactkernel.exact.real import expression
+from exactkernel.exact.real import ball, expression
 
 if TYPE_CHECKING:
     from exactkernel.exact.regions import Region
@@ -39,7 +39,7 @@ def ordered_symbols(expr: sympy.Expr) -> list[sympy.Symbol]:
 def reductions(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator[Goals]:
     if size(expr) > _LARGEST:
         return
-    for method in (_by_cases, _by_squaring, _by_charts, _by_facts, _by_ranges, _by_degree, _by_slope):
+    for method in _METHODS:
         yield from method(expr, allowed, region)
 
 
@@ -47,27 +47,26 @@ def fails_at_a_sample(expr: sympy.Expr, allowed: Signs, region: Region) -> bool:
     """A reason to give up early, which costs at worst a proof."""
     symbols = ordered_symbols(expr)
     tied = any(fact.free_symbols & expr.free_symbols for fact, _ in region.facts)
-    if tied or sum(hasattr(symbol, "summand") for symbol in symbols) > 1 or expr.has(sympy.Min, sympy.Max):
+    if tied or sum(hasattr(symbol, "summand") for symbol in symbols) > 1:
         return False
-    if any(
-        type(call).__name__ in ("Gcd", "Lcm", "IsZero", "binomial") for call in expr.atoms(sympy.Function)
-    ):
+    if not all(type(call).__name__ in BALL_FUNCTIONS for call in expr.atoms(sympy.Function)):
         return False
-    for turn in range(3):
-        point = {s: sample_of(region.interval(s), (turn + i * turn) % 3) for i, s in enumerate(symbols)}
-        with sympy.evaluate(False), ctx.workprec(64):
-            value = enclose(expr.xreplace(point))
+    for turn in range(4):
+        with ctx.workprec(64):
+            point = {s: sample_of(region.interval(s), turn * (i + 1) % 5) for i, s in enumerate(symbols)}
+            value = enclose(expr, point)
         if value < 0 or (value.is_zero() and 0 not in allowed):
             return True
     return False
 
 
-def sample_of(interval: Interval, index: int) -> sympy.Expr:
+def sample_of(interval: Interval, index: int) -> arb:
+    """One of five points that are spread over the interval."""
     low, high = interval.low, interval.high
     if low is not None and high is not None:
-        return expression(low + (high - low) * fmpq((8, 1, 15)[index], 16))
-    step = (ONE, fmpq(1, 8), fmpq(9))[index]
-    return expression(low + step if low is not None else high - step if high is not None else step - 2)
+        return ball(low + (high - low) * fmpq((512, 64, 1000, 1, 300)[index], 1024))
+    step = (ONE, fmpq(1, 8), fmpq(9), fmpq(1, 1024), fmpq(3))[index]
+    return ball(low + step if low is not None else high - step if high is not None else step - 2)
 
 
 def switches(expr: sympy.Expr) -> list[sympy.Expr]:
@@ -105,6 +104,12 @@ def _by_squaring(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator[G
             yield [(larger, allowed, region), (expression(number(larger**2 - smaller**2)), allowed, region)]
 
 
+def _by_logarithms(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator[Goals]:
+    pairs = [term.as_coeff_Mul() for term in expr.args]
+    if all(count.is_Integer and abs(count) < 9 and isinstance(call, sympy.log) for count, call in pairs):
+        yield [(sympy.Mul(*(call.args[0] ** count for count, call in pairs)) - 1, allowed, region)]
+
+
 def _by_charts(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator[Goals]:
     for chart in region.charts:
         if expr.free_symbols & chart.values.keys():
@@ -131,7 +136,7 @@ def _fresh(region: Region, offset: int = 0) -> sympy.Symbol:
     return sympy.Symbol(f"#{len(region.bounds) + offset}", real=True)
 
 
-def _by_ranges(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator[Goals]:
+def by_ranges(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator[Goals]:
     """Let each function in a polynomial take any value in its range."""
     calls = sorted(_calls_in(expr), key=sympy.default_sort_key)
     if calls:
@@ -153,6 +158,9 @@ def _range(call: sympy.Expr, region: Region) -> Interval:
     found = Interval(None if -1 in signs else ZERO, None if 1 in signs else ZERO, 0 in signs, 0 in signs)
     if name in ("sin", "cos", "sinc", "sech", "sign", "IsZero", "tanh", "erf"):
         return found & Interval(-ONE, ONE, *[name not in ("tanh", "erf")] * 2)
+    if name in ("Min", "Max"):
+        for end in (number(part) for part in call.args if not part.free_symbols):
+            found &= Interval(None, end, False, True) if name == "Min" else Interval(end, None, True)
     if name in ("asin", "atan", "acos"):
         end = number(sympy.pi if name == "acos" else sympy.pi / 2)
         return found & Interval(-end, end, *[name != "atan"] * 2)
@@ -213,3 +221,6 @@ def _by_slope(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator[Goal
                 yield [(value, allowed, region), (slope, NONNEGATIVE, inside)]
                 if not closed and allowed == POSITIVE:
                     yield [(value, NONNEGATIVE, region), (slope, POSITIVE, inside)]
+
+
+_METHODS = (_by_logarithms, _by_cases, _by_squaring, _by_charts, _by_facts, _by_degree, _by_slope)

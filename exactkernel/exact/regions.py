@@ -31,7 +31,7 @@ from exactkernel.exact.intervals import (
 from exactkernel.exact.normal import number
 from exactkernel.exact.rationals import ZERO
 from exactkernel.exact.real import Number, expression, factors_of, form_of, is_symbolic, sign
-from exactkernel.exact.reductions import fails_at_a_sample, ordered_symbols, reductions
+from exactkernel.exact.reductions import Goals, by_ranges, fails_at_a_sample, ordered_symbols, reductions
 from exactkernel.limits import checkpoint
 
 __all__ = ["ANY", "NONNEGATIVE", "NONZERO", "POSITIVE", "Chart", "Interval", "Region", "Signs"]
@@ -67,6 +67,14 @@ class Region:
 
     def given(self, expr: sympy.Expr, signs: Signs) -> Region:
         """The part of the region where the expression has one of these signs."""
+        offset, term = expr.as_coeff_Add()
+        slope, symbol = term.as_coeff_Mul()
+        # A bound on x_i would be taken to hold for every term of a sum, so that stays a fact.
+        if symbol.is_Symbol and signs == NONNEGATIVE and not symbol.name.endswith("_i"):
+            end = number(-offset / slope)
+            half_line = Interval(end, None, True) if slope > 0 else Interval(None, end, False, True)
+            if not (narrowed := self.interval(symbol) & half_line).empty:
+                return Region({**self.bounds, symbol: narrowed}, self.facts, self.charts)
         return Region(self.bounds, (*self.facts, (expr, signs)), self.charts)
 
     def along(self, symbol: sympy.Symbol, interval: Interval) -> Region:
@@ -148,13 +156,16 @@ class Region:
         def of_part(part: sympy.Expr) -> Signs:
             return self._signs(part, depth - 1)
 
+        def hold(goals: Goals) -> bool:
+            return all(region.shows(goal, signs, depth - 1) for goal, signs, region in goals)
+
+        if any(map(hold, by_ranges(expr, allowed, self))):
+            return True
         if len(factors := _factors(number(expr))) > 2 or factors[-1][1] != 1 or not factors[-1][0].is_Add:
             if self._of_factors(factors, of_part) <= allowed:
                 return True
-        else:
-            for goals in reductions(expr, allowed, self):
-                if all(region.shows(goal, signs, depth - 1) for goal, signs, region in goals):
-                    return True
+        elif any(map(hold, reductions(expr, allowed, self))):
+            return True
         return self._by_structure(expr, of_part) <= allowed
 
     def _signs(self, expr: sympy.Expr, depth: int) -> Signs:
@@ -205,6 +216,9 @@ class Region:
             return POSITIVE
         if name in _ODD_AND_INCREASING:
             return signs(argument)
+        if name in ("floor", "ceiling"):
+            found = signs(argument)
+            return found | {0} if (1 if name == "floor" else -1) in found else found
         if name == "log":
             return signs(argument - 1)
         if name in ("sin", "cos"):

@@ -9,7 +9,7 @@ from functools import lru_cache
 import sympy
 
 from exactkernel.errors import InputError, Undecided
-from exactkernel.exact.functions import Gcd, Lcm
+from exactkernel.exact.functions import Gcd, IsZero, Lcm
 from exactkernel.exact.normal import identical, number
 from exactkernel.exact.real import expression, factors_of, form_of, is_symbolic
 from exactkernel.exact.reductions import branches, switches
@@ -17,6 +17,7 @@ from exactkernel.exact.regions import NONNEGATIVE, POSITIVE, Region
 
 Powers = dict[sympy.Expr, sympy.Expr]  # base → exponent; the exponentials are gathered under the base e
 _ODD = (sympy.sin, sympy.sinh, sympy.tanh, sympy.atan)
+_LONGEST_PRODUCT = 12
 _MOST_CASES = 4  # nested
 
 
@@ -45,14 +46,15 @@ def _powers(expr: sympy.Expr, region: Region, factor: bool) -> list[tuple[sympy.
         return [(-one, one), (-expr, one)]
     if expr.is_Pow:
         inner = powers(expr.base, region, factor)
-        splits = expr.exp.is_Integer or all(
+        if expr.exp.is_Integer or all(
             region.positive(base) or (exponent.is_Rational and exponent > 0 and region.nonnegative(base))
             for base, exponent in inner.items()
-        )
-        return [(b, e * expr.exp) for b, e in inner.items()] if splits else [(expr.base, expr.exp)]
-    if not (factor and expr.free_symbols):
-        return [(expr, one)]
-    if not expr.is_Add:
+        ):
+            return [(base, exponent * expr.exp) for base, exponent in inner.items()]
+        outside = {b: e for b, e in inner.items() if b.free_symbols and region.positive(b)}
+        inside = product({b: e for b, e in inner.items() if b not in outside}) if outside else expr.base
+        return [(inside, expr.exp), *((base, exponent * expr.exp) for base, exponent in outside.items())]
+    if not (factor and expr.is_Add and expr.free_symbols):
         return [(expr, one)]
     value = number(expr)
     if not is_symbolic(value):
@@ -91,16 +93,16 @@ def upwards(expr: sympy.Expr, rewrite: Callable[[sympy.Expr], sympy.Expr]) -> sy
 
 @lru_cache(maxsize=4096)
 def resolved(expr: sympy.Expr, region: Region) -> sympy.Expr:
-    """Without the absolute values, minima, maxima and signs that the region decides."""
+    """Without the absolute values, minima, maxima, signs and tests that the region decides."""
 
     def resolve(part: sympy.Expr) -> sympy.Expr:
         if isinstance(part, sympy.Abs | sympy.Min | sympy.Max):
             return next((value for value, test in branches(part) if region.nonnegative(test)), part)
         if isinstance(part, sympy.sign) and len(signs := region.signs(part.args[0])) == 1:
             return sympy.Integer(*signs)
-        return part
+        return sympy.S.Zero if isinstance(part, IsZero) and region.nonzero(part.args[0]) else part
 
-    return upwards(expr, resolve) if expr.has(sympy.Abs, sympy.Min, sympy.Max, sympy.sign) else expr
+    return upwards(expr, resolve) if expr.has(sympy.Abs, sympy.Min, sympy.Max, sympy.sign, IsZero) else expr
 
 
 def with_absolute_values(expr: sympy.Expr) -> sympy.Expr:
@@ -127,14 +129,24 @@ def standard(expr: sympy.Expr, region: Region, factor: bool = False) -> sympy.Ex
                 factors = powers(argument, region, factor)
                 if all(map(region.positive, factors)):
                     return sympy.Add(*(e * sympy.log(b) for b, e in factors.items()))
+            case sympy.Pow() if part.base.is_Rational and part.base < 0 and region.whole(part.exp):
+                return _alternation(part.exp, region) * (-part.base) ** part.exp
             case sympy.Pow() if not part.exp.is_Integer:
                 return product(powers(part, region, factor))
             case sympy.Pow(base=sympy.Function() as call) if part.exp.is_even and isinstance(call, _ODD):
                 return _without_absolute_value(call) ** part.exp
             case sympy.Function() if is_even(part):
                 return _without_absolute_value(part)
+            case sympy.sign(args=(sympy.Mul(args=factors),)):
+                return sympy.Mul(*map(sympy.sign, factors))
             case sympy.factorial(args=(count,)):
                 return sympy.gamma(count + 1)
+            case sympy.floor(args=(sympy.Min(args=values),)):
+                return sympy.Min(*map(sympy.floor, values))
+            case sympy.Max(args=(sympy.Rational() as level, sympy.Min(args=values))):
+                return sympy.Min(*(sympy.Max(level, value) for value in values))
+            case sympy.binomial(args=(n, k)) if k.is_Integer and 0 <= k <= _LONGEST_PRODUCT:
+                return sympy.Mul(*(n - j for j in range(k))) / sympy.factorial(k)
             case sympy.binomial(args=(n, k)) if region.nonnegative(n - k):
                 return sympy.gamma(n + 1) / (sympy.gamma(k + 1) * sympy.gamma(n - k + 1))
             case Lcm(args=(a, b)) if region.positive(a * b):
@@ -144,9 +156,18 @@ def standard(expr: sympy.Expr, region: Region, factor: bool = False) -> sympy.Ex
     return upwards(resolved(expr, region), rewrite)
 
 
+def _alternation(count: sympy.Expr, region: Region) -> sympy.Expr:
+    """(−1)^count for a whole count, with one factor for each of its terms."""
+    inner = count.args[0] if isinstance(count, sympy.Abs) else count
+    terms = [term.as_coeff_Mul() for term in sympy.Add.make_args(inner)]
+    if not all(multiple.is_Integer and region.whole(rest) for multiple, rest in terms):
+        return (-1) ** count
+    return sympy.Mul(*((-1) ** rest for multiple, rest in terms if multiple % 2))
+
+
 def is_even(call: sympy.Expr) -> bool:
     """Whether the function is even in its last argument."""
-    kinds = sympy.Abs | sympy.cos | sympy.cosh | sympy.sech | sympy.sinc
+    kinds = IsZero | sympy.Abs | sympy.cos | sympy.cosh | sympy.sech | sympy.sinc
     return isinstance(call, kinds) or (isinstance(call, sympy.besselj) and call.args[0] == 0)
 
 
@@ -164,15 +185,10 @@ def _comparable(expr: sympy.Expr, region: Region) -> sympy.Expr:
         match part:
             case sympy.Pow() if not part.exp.is_Rational and region.positive(part.base):
                 return sympy.exp(sympy.expand_mul(part.exp * sympy.log(part.base)), evaluate=False)
-            case sympy.Pow() if part.base.is_Rational and part.base < 0:
-                signs = [term.as_coeff_Mul() for term in sympy.Add.make_args(part.exp.expand())]
-                if all(count.is_Integer and region.whole(rest) for count, rest in signs):
-                    size = rewrite((-part.base) ** part.exp)
-                    return size * sympy.Mul(
-                        *(sympy.cos(sympy.pi * rest) ** (count % 2) for count, rest in signs)
-                    )
             case sympy.acos(args=(t,)):
                 return sympy.pi / 2 - sympy.asin(t)
+            case IsZero() if part.args[0].could_extract_minus_sign():
+                return IsZero(-part.args[0])
             case Gcd():
                 return Gcd(*sorted(part.args, key=sympy.default_sort_key))
         return part
@@ -183,14 +199,16 @@ def _comparable(expr: sympy.Expr, region: Region) -> sympy.Expr:
 def equal_on(left: sympy.Expr, right: sympy.Expr, region: Region, cases: int = _MOST_CASES) -> bool:
     """True proves that the two agree wherever both are defined in the region."""
     try:
-        if identical(left, right) or identical(_comparable(left, region), _comparable(right, region)):
+        if standard(left, region) == standard(right, region) or identical(left, right):
+            return True
+        if identical(_comparable(left, region), _comparable(right, region)):
             return True
     except (Undecided, InputError, ZeroDivisionError):
         return False
     left, right = resolved(left, region), resolved(right, region)
     for switch in switches(sympy.Tuple(left, right))[:1] if cases else ():
         return all(
-            equal_on(*(side.xreplace({switch: value}) for side in (left, right)), part, cases - 1)
+            equal_on(left.xreplace({switch: value}), right.xreplace({switch: value}), part, cases - 1)
             for value, test in branches(switch)
             if not region.evident_signs(-test) <= POSITIVE
             for part in [region.given(test, NONNEGATIVE)]

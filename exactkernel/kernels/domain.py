@@ -18,7 +18,7 @@ from exactkernel.exact.normal import deferred
 from exactkernel.exact.printing import formula_text
 from exactkernel.exact.rationals import ONE, ZERO
 from exactkernel.exact.real import Number, is_symbolic, sign
-from exactkernel.exact.regions import Chart, Interval, Region
+from exactkernel.exact.regions import NONZERO, Chart, Interval, Region
 from exactkernel.notation import tree
 from exactkernel.notation.meaning import Reader
 from exactkernel.notation.parser import parse
@@ -30,7 +30,6 @@ from exactkernel.notation.vectors import (
     Z_I,
     Z_SQUARED,
     coordinates,
-    in_coordinates,
 )
 
 _FORMS = r"write R, R^2, R^n, [0,1]^2, (0,oo), ball(n), sphere(3), N, Z, {0,1}^3 or R^n\{0}"
@@ -103,28 +102,34 @@ class Domain:
             bounds[DISTANCE_SQUARED] = Interval(ZERO, fmpq(4), True, edge)
         elif self.interval.low is not None and self.interval.low >= 0:
             bounds[DOT] = Interval(ZERO, None, ZERO in self.interval, whole=self.interval.whole)
+        if self.shape in ("box", "finite") and self.dimension:
+            squares &= self._bound_totals(bounds, self.dimension)
         bounds |= {X_SQUARED: squares, Z_SQUARED: squares}
-        return Region(bounds, charts=(self._polar_chart(squares), *self._cartesian_charts()))
+        facts = tuple((name, NONZERO) for name in names) if self.punctured and self.dimension == 1 else ()
+        return Region(bounds, facts, (self._polar_chart(squares),))
+
+    def _bound_totals(self, bounds: dict[sympy.Symbol, Interval], dimension: int) -> Interval:
+        """In a bounded box, narrow the bounds on x·z and ‖x − z‖², and give that on ‖x‖²."""
+        low, high = self.interval.low, self.interval.high
+        if low is None or high is None:
+            return Interval()
+        closed, largest = (
+            self.interval.low_closed or self.interval.high_closed,
+            dimension * max(low * low, high * high),
+        )
+        bounds[DOT] = bounds.get(DOT, Interval()) & Interval(-largest, largest, closed, closed)
+        bounds[DISTANCE_SQUARED] = Interval(ZERO, dimension * (high - low) ** 2, True, closed)
+        return Interval(None, largest, False, closed)
 
     def _polar_chart(self, squares: Interval) -> Chart:
         """The two lengths and the cosine of the angle; this is the Cauchy–Schwarz inequality."""
-        lengths = Interval(ZERO, None if squares.high is None else ONE, squares.low_closed)
+        lengths = Interval(ZERO, ONE if self.shape == "ball" else None, squares.low_closed)
         acute = self.interval.low is not None and self.interval.low >= 0
         bounds = dict.fromkeys(_LENGTHS, lengths) | {
             _COSINE: Interval(ZERO if acute else -ONE, ONE, True, True)
         }
         a, b = (sympy.S.One, sympy.S.One) if self.shape == "sphere" else _LENGTHS
         return Chart(_polar_values(a, b), bounds)
-
-    def _cartesian_charts(self) -> list[Chart]:
-        """In a small box, the totals written out."""
-        if self.base == "R" or self.shape in ("ball", "sphere") or not self.dimension or self.dimension > 4:
-            return []
-        totals = (DOT, DISTANCE_SQUARED, X_SQUARED, Z_SQUARED)
-        names = coordinates("x", self.dimension) + coordinates("z", self.dimension)
-        return [
-            Chart({t: in_coordinates(t, self.dimension) for t in totals}, dict.fromkeys(names, self.interval))
-        ]
 
 
 @cache

@@ -46,6 +46,11 @@ def anchored(expr: sympy.Expr, anchor: sympy.Expr, letter: str = "z") -> sympy.E
     return vectors.substitute(expr, dict.fromkeys(_inputs(expr, letter), anchor))
 
 
+def negated(expr: sympy.Expr, letter: str) -> sympy.Expr:
+    """With this input replaced by its negative."""
+    return vectors.substitute(expr, {s: -s for s in _inputs(expr, letter)})
+
+
 @dataclass(frozen=True)
 class Space:
     """`components` is how many coordinates formulas name; every point has at least as many."""
@@ -127,8 +132,8 @@ class Space:
         if left == right:
             return True
         tried = set()
-        for rewrite in (lambda expr: expr, self.multiplied_out, self.in_coordinates):
-            pair = rewrite(left), rewrite(right)
+        for rewrite in (None, self.multiplied_out, self.in_coordinates):
+            pair = (rewrite(left), rewrite(right)) if rewrite else (left, right)
             if pair not in tried and equal_on(*pair, self.region):
                 return True
             tried.add(pair)

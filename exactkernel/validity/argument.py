@@ -58,6 +58,7 @@ class _Argument:
         inner = space.on(read_domain(step.on)) if isinstance(step, closure.Mapped) else space
         below = [self.told(part, inner) for part in _parts(step)]
         passes_on = isinstance(step, _PASSING_ON) and any(conditional for _, conditional in below)
+        passes_on |= isinstance(step, closure.Reflected) and not step.odd and below[0][1]
         conditional = passes_on or isinstance(step, _CONDITIONAL)
         self.has_conditional_steps |= conditional
         *others, last = dict.fromkeys(f"({place})" for place, _ in below) or [""]
@@ -126,6 +127,10 @@ def _by_closure(step: Step, cited: str) -> list[Part]:
         case closure.Mapped():
             value = Row(step.features) if step.features[1:] else step.features[0]
             return prose(f"it is {cited}, a formula on @, at the inputs mapped to $@$", step.on, value)
+        case closure.Reflected():
+            return [
+                f"it is the {'odd' if step.odd else 'even'} part of {cited} under reflection in the origin"
+            ]
         case closure.Conditioned():
             text = f"it is {cited}, wholly or partly conditioned on the point with coordinates $@$"
             return prose(text, step.anchor)
@@ -241,6 +246,14 @@ def _by_other_theorems(step: Step, cited: str) -> list[Part]:
             return ["it is u(min)·v(max) with ", *factors, ", and u/v is non-negative and non-decreasing"]
         case ordered.MixedDerivative():
             return [f"its mixed derivative in x and z is {cited}, with no negative mass on the diagonal"]
+        case ordered.CentredInTheLimit():
+            return [f"it is the limit of {cited} centred at a point that tends to 0 (Schoenberg)"]
+        case bochner.Banded():
+            return [
+                "it is a banded Toeplitz matrix whose Fourier series is not negative (Herglotz's theorem)"
+            ]
+        case harmonics.Geodesic():
+            return [f"it is {cited} with the angle for the distance, and vanishes from π on (Gneiting)"]
         case ordered.MeanCentred():
             return [f"it is {cited} centred at its mean over the interval (Schoenberg)"]
         case arithmetic.CommonDivisors():

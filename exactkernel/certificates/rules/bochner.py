@@ -7,8 +7,9 @@ import sympy
 
 from exactkernel.certificates.checker import Rejected, require
 from exactkernel.certificates.rules.ordered import interval_of
-from exactkernel.certificates.rules.step import Fact, Step, T, at, profile_region
-from exactkernel.exact.normal import number
+from exactkernel.certificates.rules.step import Fact, Step, T, at, profile_region, require_profile
+from exactkernel.exact.calculus import defined
+from exactkernel.exact.normal import identical, number
 from exactkernel.exact.rationals import ONE, ZERO
 from exactkernel.exact.real import expression
 from exactkernel.exact.regions import Interval, Region
@@ -16,7 +17,7 @@ from exactkernel.exact.rewriting import powers, product, resolved
 from exactkernel.kernels.space import Space
 
 _BOCHNER = "Bochner's theorem"
-_MOST_DIMENSIONS = 25
+_MOST_DIMENSIONS, _HIGHEST_POWER, _LONGEST_REACH = 25, 20, 24
 HALF_LINE = Interval(ZERO, None, True)
 
 
@@ -38,12 +39,55 @@ def _rate(argument: sympy.Expr, power: int, region: Region) -> sympy.Expr | None
 
 def fourier_transform(profile: sympy.Expr, dimension: int, region: Region) -> sympy.Expr:
     """At the frequency `T` and up to π^(d/2), for a sum of the terms that `_transformed` knows."""
-    terms = sympy.Add.make_args(
-        sympy.expand(profile, power_exp=False, power_base=False, log=False, deep=False)
+    if profile.is_rational_function(T) and profile.free_symbols == {T}:
+        fractions = sympy.apart(profile)
+        require(identical(fractions, profile), "a term has no known Fourier transform")
+        profile = fractions
+    return sympy.Add(*(_transformed(term, dimension, region) for term in _terms(profile)))
+
+
+def _terms(expr: sympy.Expr) -> list[sympy.Expr]:
+    """Multiplied out, with the insides of functions and of denominators left alone."""
+    if expr.is_Add:
+        return [term for part in expr.args for term in _terms(part)]
+    if expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and 1 < expr.exp <= _HIGHEST_POWER):
+        factors = expr.args if expr.is_Mul else [expr.base] * int(expr.exp)
+        terms = [sympy.S.One]
+        for factor in factors:
+            parts = _terms(factor) if factor.has(T) else [factor]
+            terms = list(sympy.Add.make_args(sympy.Add(*(term * part for term in terms for part in parts))))
+        return terms
+    return [expr]
+
+
+def _on_the_line(term: sympy.Expr, region: Region) -> sympy.Expr | None:
+    """The Fourier transform of max(0, c(R − t))ᵏ or of (c(t² + A))⁻ᵏ, for k ≥ 1."""
+    base, count = term.as_base_exp()
+    if not count.is_Integer or abs(count) > _HIGHEST_POWER:
+        return None
+    if isinstance(base, sympy.Max) and len(base.args) == 2 and base.args[0] == 0 and count > 0:
+        height, slope = base.args[1].as_independent(T, as_Add=True)
+        if (rate := _rate(-slope, 1, region)) is None or not region.positive(height):
+            return None
+        angle = height / rate * T  # by parts, the integral is a remainder of the Taylor series of exp
+        remainder = (
+            sympy.cos(angle)
+            + sympy.I * sympy.sin(angle)
+            - sympy.Add(*((sympy.I * angle) ** j / sympy.factorial(j) for j in range(count + 1)))
+        )
+        real = (remainder / sympy.I ** (count + 1)).expand().coeff(sympy.I, 0)
+        return 2 * rate**count * sympy.factorial(count) * real / T ** (count + 1)
+    offset, square = base.as_independent(T, as_Add=True)
+    if count > 0 or (rate := _rate(square, 2, region)) is None or not region.positive(offset):
+        return None
+    a, order = sympy.Dummy(positive=True), -count - 1
+    cauchy = sympy.pi * sympy.exp(-sympy.sqrt(a) * T) / sympy.sqrt(a)
+    return (
+        rate**count
+        * (-1) ** order
+        / sympy.factorial(order)
+        * cauchy.diff(a, order).xreplace({a: offset / rate})
     )
-    if len(terms) == 1 and terms[0] == profile:
-        return _transformed(profile, dimension, region)
-    return sympy.Add(*(fourier_transform(term, dimension, region) for term in terms))
 
 
 def _transformed(term: sympy.Expr, d: int, region: Region) -> sympy.Expr:
@@ -52,10 +96,12 @@ def _transformed(term: sympy.Expr, d: int, region: Region) -> sympy.Expr:
     A factor t², or t, is a derivative in −a, and the waves are the two parts of exp(−(a − ib)t).
     """
     scale, varying = term.as_independent(T, as_Add=False)
+    if d == 1 and (found := _on_the_line(varying, region)) is not None:
+        return scale * found / sympy.sqrt(sympy.pi)
     factors = powers(varying, region, factor=False)
     degree, exponent = factors.pop(T, sympy.S.Zero), -factors.pop(sympy.E, sympy.S.Zero)
     wave, a = product(factors), sympy.Dummy(positive=True)
-    require(degree.is_Integer and 0 <= degree <= 20, "a term has no known Fourier transform")
+    require(degree.is_Integer and 0 <= degree <= _HIGHEST_POWER, "a term has no known Fourier transform")
     if wave == 1 and degree % 2 == 0 and (rate := _rate(exponent, 2, region)) is not None:
         gaussian = a ** sympy.Rational(-d, 2) * sympy.exp(-(T**2) / (4 * a))
         return scale * (-1) ** (degree // 2) * gaussian.diff(a, degree // 2).xreplace({a: rate})
@@ -109,8 +155,8 @@ class Wave(Step):
         wave = product(factors)
         require(wave.is_Function and not (wave.args[-1] / T).has(T) and not decay.has(T), "this is no wave")
         if isinstance(wave, sympy.cos):
-            require(space.dimension is not None and space.dimension > 1, "the dimension does not fit")
-            bound = decay * sympy.tan(sympy.pi / (2 * space.dimension))
+            require((dimension := space.dimension or 0) > 1, "the dimension does not fit")
+            bound = decay * sympy.tan(sympy.pi / (2 * dimension))
             require(inside.nonnegative(bound - abs(wave.args[0] / T)), "the wave may decay too slowly")
         else:
             is_bessel = isinstance(wave, sympy.besselj) and wave.args[0] == 0
@@ -147,4 +193,27 @@ class FourierSeries(Step):
             )
             orders = space.line(Interval(least, None, True))
             require(orders.nonnegative(sympy.Add(*terms)), "a Fourier coefficient may be negative")
+        return Fact(of_distance(self.profile, space))
+
+
+@dataclass(frozen=True, eq=False)
+class Banded(Step):
+    """F(|x − z|) on whole numbers, where F vanishes beyond `reach` and F(0) + 2ΣF(n)·cos nθ ≥ 0."""
+
+    theorems: ClassVar = FourierSeries.theorems
+    profile: sympy.Expr
+    reach: int
+
+    def derive(self, space: Space) -> Fact:
+        require(interval_of(space).whole, "the inputs may not be whole")
+        require(0 <= self.reach <= _LONGEST_REACH, "the reach is out of range")
+        require_profile(self.profile)
+        beyond = space.line(Interval(ONE * self.reach + 1, None, True))
+        require(resolved(self.profile, beyond) == 0, "the profile may not vanish beyond its reach")
+        waves = (2 * at(self.profile, n) * sympy.chebyshevt(n, T) for n in range(1, self.reach + 1))
+        density = at(self.profile, 0) + sympy.Add(*waves)
+        require(defined(density, space.assumed), "a profile may be undefined")
+        require(
+            space.line(Interval(-ONE, ONE, True, True)).nonnegative(density), "the density may be negative"
+        )
         return Fact(of_distance(self.profile, space))

@@ -19,7 +19,7 @@ from exactkernel.exact.normal import number
 from exactkernel.exact.real import expression
 from exactkernel.exact.regions import Interval, Region
 from exactkernel.kernels.domain import read_domain
-from exactkernel.kernels.space import Space, anchored, diagonal
+from exactkernel.kernels.space import Space, anchored, diagonal, negated
 from exactkernel.notation.vectors import coordinates, in_coordinates, is_input, swapped, total
 
 
@@ -169,3 +169,21 @@ class Conditioned(Step):
         excess = self.weight * anchored(section, self.anchor, "x") - 1
         require(space.region.nonnegative(-excess), "more than the Schur complement may be taken away")
         return Fact(k - self.weight * section * swapped(section))
+
+
+@dataclass(frozen=True, eq=False)
+class Reflected(Step):
+    """(g(x,z) + s·g(x,−z) + s·g(−x,z) + g(−x,−z))/2 with s = −1 if `odd`, and s = 1 otherwise.
+
+    Its form is that of g at the points ±pᵢ. In the odd case those coefficients add up to 0, so a
+    conditionally positive g gives a kernel. The part is about all of real space.
+    """
+
+    theorems: ClassVar = ("the even and odd parts of a kernel are kernels",)
+    odd: bool
+    part: Step
+
+    def derive(self, space: Space) -> Fact:
+        fact, side = fact_by(self.part, space.on_box(Interval())), -1 if self.odd else 1
+        half = fact.formula + side * negated(fact.formula, "z")
+        return Fact(half / 2 + side * negated(half, "x") / 2, fact.conditional and not self.odd)

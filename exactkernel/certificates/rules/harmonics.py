@@ -7,10 +7,15 @@ from typing import ClassVar
 import sympy
 
 from exactkernel.certificates.checker import require
-from exactkernel.certificates.rules.step import Fact, Step, T, at
+from exactkernel.certificates.rules.bochner import HALF_LINE, of_distance, require_dimension
+from exactkernel.certificates.rules.step import Fact, Step, T, at, kernel_by, profile_region, require_profile
 from exactkernel.exact.calculus import defined
+from exactkernel.exact.normal import number
 from exactkernel.exact.rationals import as_rational
-from exactkernel.kernels.space import Space, inputs_in
+from exactkernel.exact.regions import Interval
+from exactkernel.exact.rewriting import resolved
+from exactkernel.kernels.domain import real_space
+from exactkernel.kernels.space import Space
 from exactkernel.notation.vectors import (
     DISTANCE_SQUARED,
     DOT,
@@ -19,7 +24,6 @@ from exactkernel.notation.vectors import (
     Z_I,
     Z_SQUARED,
     total,
-    totals_in,
 )
 
 HIGHEST_DEGREE = 16
@@ -89,10 +93,7 @@ class Krawtchouk(Step):
     def derive(self, space: Space) -> Fact:
         members, size = space.domain.members, space.dimension or math.inf
         require(len(members) == 2 and size <= _LARGEST_CUBE, "the domain is not a cube of fixed dimension")
-        require(
-            not inputs_in(at(self.profile, sympy.Dummy())) and not totals_in(self.profile),
-            "a profile is a function of x1 alone",
-        )
+        require_profile(self.profile)
         values = [
             at(self.profile, j * as_rational(members[1] - members[0]) ** 2) for j in range(int(size) + 1)
         ]
@@ -101,3 +102,30 @@ class Krawtchouk(Step):
             eigenvalue = sympy.Add(*map(sympy.Mul, krawtchouk(degree, int(size)), values))
             require(space.assumed.nonnegative(eigenvalue), "an eigenvalue may be negative")
         return Fact(at(self.profile, DISTANCE_SQUARED))
+
+
+@dataclass(frozen=True, eq=False)
+class Geodesic(Step):
+    """F(θ) for the angle θ, on the spheres in up to 4 dimensions, if F vanishes from π on.
+
+    The part proves that F(‖x − z‖) is a kernel on R³; for the circle, R is enough.
+    """
+
+    theorems: ClassVar = ("Gneiting's theorem on compactly supported kernels on spheres",)
+    profile: sympy.Expr
+    part: Step
+
+    def derive(self, space: Space) -> Fact:
+        require(space.domain.shape == "sphere", "the domain is not a sphere")
+        require_dimension(space, 4)
+        profile_region(self.profile, HALF_LINE, space)
+        beyond = space.line(Interval(number(sympy.pi), None, True))
+        require(resolved(self.profile, beyond) == 0, "the profile may not vanish from π on")
+        flat = flat_space(space)
+        proved = kernel_by(self.part, flat).formula
+        require(flat.same(proved, of_distance(self.profile, flat)), "the part is about another profile")
+        return Fact(at(self.profile, sympy.acos(DOT)))
+
+
+def flat_space(sphere: Space) -> Space:
+    return sphere.on(real_space(1 if sphere.dimension == 2 else 3))

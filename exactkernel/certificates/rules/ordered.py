@@ -17,11 +17,12 @@ from exactkernel.certificates.rules.step import (
     profile_region,
 )
 from exactkernel.exact.calculus import analytic, continuous, defined
+from exactkernel.exact.rationals import ZERO
 from exactkernel.exact.real import expression
 from exactkernel.exact.regions import NONNEGATIVE, Interval
-from exactkernel.exact.rewriting import resolved
+from exactkernel.exact.rewriting import powers, product, resolved, standard
 from exactkernel.kernels.space import Space, diagonal
-from exactkernel.notation.vectors import coordinate, is_input, swapped, totals_in
+from exactkernel.notation.vectors import X_I, Z_I, coordinate, is_input, swapped, totals_in
 
 X, Z = coordinate("x", 1), coordinate("z", 1)
 _MINIMUM = "min(s,t) is a kernel for s, t ≥ 0"
@@ -137,3 +138,37 @@ class MeanCentred(Step):
         mean = mean_section(branch, interval)
         require(not mean.has(X), "the mean depends on x")
         return Fact(g - mean)
+
+
+def limit_at_zero(expr: sympy.Expr, space: Space) -> sympy.Expr | None:
+    """As z falls to 0, for a sum of terms that are continuous there, or are so apart from zᵖ·log z."""
+    region = space.region.along(Z, Interval(ZERO, ZERO, True, True))
+    limits = []
+    for term in sympy.Add.make_args(sympy.expand_mul(standard(expr, space.region, True))):
+        factors = powers(term, space.region, factor=False)
+        if sympy.log(Z) in factors and not factors[sympy.log(Z)].has(Z):
+            del factors[sympy.log(Z)]
+            if not region.positive(power := factors.get(Z, sympy.S.Zero)) or power.has(Z):
+                return None
+        rest = product(factors)
+        if not continuous(rest, Z) or not defined(rest, region):
+            return None
+        limits.append(rest.xreplace({Z: sympy.S.Zero}))
+    return sympy.Add(*limits)
+
+
+@dataclass(frozen=True, eq=False)
+class CentredInTheLimit(Step):
+    """A conditionally positive g on (0, b) is a kernel if g(x,z) and g(z,z) tend to 0 as z does."""
+
+    theorems: ClassVar = (*MeanCentred.theorems, "a pointwise limit of kernels is a kernel")
+    part: Step
+
+    def derive(self, space: Space) -> Fact:
+        interval, g = interval_of(space), fact_by(self.part, space).formula
+        require(interval.low == 0 and not interval.whole and not space.domain.members, "z cannot tend to 0")
+        require(not totals_in(g) and not g.has(X_I, Z_I), "the part is a function of x1 and z1 alone")
+        for section in (g, swapped(diagonal(g))):
+            limit = limit_at_zero(section, space)
+            require(limit is not None and space.same(limit, sympy.S.Zero), "the limit may not be 0")
+        return Fact(g)

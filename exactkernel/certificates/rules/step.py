@@ -91,10 +91,14 @@ def both_sides(feature: sympy.Expr, space: Space) -> tuple[sympy.Expr, sympy.Exp
     return feature, swapped(feature)
 
 
-def profile_region(profile: sympy.Expr, interval: Interval, space: Space) -> Region:
-    """Check that this is a continuous function of `T` on the interval, and give its interior's region."""
+def require_profile(profile: sympy.Expr) -> None:
     others = profile.xreplace({T: sympy.Dummy(real=True)})
     require(not inputs_in(others) and not totals_in(profile), "a profile is a function of x1 alone")
+
+
+def profile_region(profile: sympy.Expr, interval: Interval, space: Space) -> Region:
+    """Check that this is a continuous function of `T` on the interval, and give its interior's region."""
+    require_profile(profile)
     require(continuous(profile, T), "a profile may jump")
     require(defined(profile, space.line(interval)), "a profile may be undefined")
     return space.line(interval.interior)

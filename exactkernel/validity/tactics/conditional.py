@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 import sympy
 
-from exactkernel.certificates.rules.closure import Conditioned, Scaled, Sum
+from exactkernel.certificates.rules.closure import Conditioned, Reflected, Scaled, Sum
 from exactkernel.certificates.rules.schoenberg import Centred, ConditionalMixture, OneSided, SquaredDistance
 from exactkernel.certificates.rules.step import Step, T
 from exactkernel.exact.normal import number
 from exactkernel.exact.real import expression
 from exactkernel.exact.reductions import size
+from exactkernel.exact.regions import Interval
 from exactkernel.exact.rewriting import standard
-from exactkernel.kernels.space import anchored, inputs_in
+from exactkernel.kernels.space import anchored, diagonal, inputs_in, negated
 from exactkernel.notation.vectors import DISTANCE_SQUARED, swapped
 from exactkernel.validity.tactics.prover import Prover
 from exactkernel.validity.tactics.shapes import (
@@ -91,7 +92,7 @@ def _section(prover: Prover, goal: sympy.Expr, anchor: sympy.Expr) -> sympy.Expr
 def by_removing_sections(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
     """g(x,z) − g(x,a) − g(a,z) + g(a,a) is a kernel if g is conditionally positive."""
     for anchor in _anchors(prover):
-        if (section := _section(prover, goal, anchor)) is None or not inputs_in(section):
+        if (section := _section(prover, goal, anchor)) is None or section == 0:
             continue
         if prover.space.defined(corner := anchored(section, anchor, "x")):
             sides = section + swapped(section) - corner
@@ -113,6 +114,17 @@ def by_centring(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
                 yield centred
             elif constant := prover.kernel(level):
                 yield Sum(goal, (centred, constant))
+
+
+def by_reflection(prover: Prover, goal: sympy.Expr, conditional: bool = False) -> Iterator[Step]:
+    """g(x,z) ± g(x,−z), where g is made of the terms that are constant on the diagonal."""
+    terms = terms_of(goal)
+    half = sympy.Add(*(term for term in terms if is_coupled(term) and not inputs_in(diagonal(term))))
+    for side in (1, -1) if half not in (0, goal) else ():
+        if prover.space.same(goal, half + side * negated(half, "z")):
+            everywhere = prover.on(prover.space.on_box(Interval()))
+            if part := everywhere.prove(half, conditional or side < 0):
+                yield Reflected(goal, side < 0, part)
 
 
 def by_conditioning(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import sympy
 
-from exactkernel.certificates.rules.bochner import FourierSeries, Spectrum, Wave
-from exactkernel.certificates.rules.closure import Mapped, Product
+from exactkernel.certificates.rules.bochner import Banded, FourierSeries, Spectrum, Wave, of_distance
+from exactkernel.certificates.rules.closure import Mapped, Product, Rescaled
 from exactkernel.certificates.rules.finite_rank import Squares
-from exactkernel.certificates.rules.harmonics import Krawtchouk
+from exactkernel.certificates.rules.harmonics import Geodesic, Krawtchouk, flat_space
 from exactkernel.certificates.rules.radial import BallOverlaps, TruncatedPowers
 from exactkernel.certificates.rules.schoenberg import ConditionalMixture, Mixture, VaryingWidth
 from exactkernel.certificates.rules.series import PowerSeries
@@ -16,17 +16,18 @@ from exactkernel.certificates.rules.step import Step, T, at
 from exactkernel.exact.functions import Gcd
 from exactkernel.exact.monotone import Monotonicity
 from exactkernel.exact.normal import number
-from exactkernel.exact.rationals import ZERO
+from exactkernel.exact.rationals import ONE, ZERO
 from exactkernel.exact.real import expression
 from exactkernel.exact.reductions import branches, size, switches
 from exactkernel.exact.regions import Interval
 from exactkernel.exact.rewriting import powers, product, resolved, standard
 from exactkernel.kernels.domain import real_space
-from exactkernel.kernels.space import diagonal, inputs_in
-from exactkernel.notation.vectors import DIMENSION, DISTANCE_SQUARED, swapped
+from exactkernel.kernels.space import anchored, diagonal, inputs_in
+from exactkernel.notation.vectors import DIMENSION, DISTANCE_SQUARED, DOT, swapped
 from exactkernel.validity.tactics.bilinear import of_finite_rank
 from exactkernel.validity.tactics.prover import Prover
 from exactkernel.validity.tactics.shapes import (
+    VALUE,
     constant_factor,
     difference_of,
     is_coupled,
@@ -51,6 +52,8 @@ def _candidates(prover: Prover, goal: sympy.Expr) -> list[sympy.Expr]:
         if (feature := difference_of(part)) is not None:
             feature = constant_factor(feature)[1]
             found.append((feature - swapped(feature)) ** 2)
+        elif isinstance(part, sympy.Abs) and isinstance(part.args[0], sympy.sin | sympy.cos):
+            found += [part, part.args[0] ** 2, 1 - part.args[0] ** 2]
         elif part.is_Add:
             varying = part - split_sum(part).constant
             found += [constant_factor(varying)[1], varying, part]
@@ -93,6 +96,22 @@ def of_a_profile(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
             if part := _mixture_argument(prover, profile, inner, 0):
                 yield Mixture(goal, profile, part)
             yield from _as_series(prover, goal, profile, inner)
+
+
+def of_a_rescaled_profile(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
+    """f(x)f(z)·F(u), where u is a normalised inner product such as the cosine."""
+    for inner in (part for part in parts_of(goal) if part.is_Mul and DOT in part.args):
+        scale = inner / DOT
+        if (
+            not is_coupled(scale)
+            or split_product(scale, prover.region).coupled
+            or not prover.region.positive(scale)
+        ):
+            continue
+        substituted = standard(goal.xreplace({DOT: VALUE / scale}), prover.region, True)
+        profile, left, _, coupled = split_product(normal(substituted), prover.region, True)
+        if not coupled and left != 1 and (part := prover.kernel(profile.xreplace({VALUE: inner}))):
+            yield Rescaled(goal, left, part)
 
 
 def of_a_bernstein_function(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
@@ -157,15 +176,26 @@ def of_a_distance(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
 
 def _radial_steps(prover: Prover, goal: sympy.Expr, profile: sympy.Expr) -> Iterator[Step]:
     dimension = prover.space.dimension or 0
-    if profile.has(sympy.exp):
+    if profile.has(sympy.exp) or dimension == 1:
         yield from (Spectrum(goal, profile, d) for d in dict.fromkeys((dimension, dimension | 1)))
     if profile.has(sympy.sinc, sympy.besselj, sympy.cos):
         yield Wave(goal, profile)
     for radius in _radii(prover, profile):
-        for descents in range(1 if radius is None else _MOST_DESCENTS + 1):
+        for descents in range(1 if radius is None else _descents(prover, at(profile, radius * T)) + 1):
             yield TruncatedPowers(goal, profile, radius, descents)
             yield BallOverlaps(goal, profile, radius, descents)
     yield FourierSeries(goal, profile)
+
+
+def _descents(prover: Prover, profile: sympy.Expr) -> int:
+    """How often −F′/t stays finite at 0, for a profile that is cut off at 1."""
+    inside = prover.space.line(Interval(ZERO, ONE))
+    profile = resolved(profile, inside)
+    for count in range(_MOST_DESCENTS):
+        profile = product(powers(-profile.diff(T) / T, inside))
+        if profile == 0 or not prover.space.defined(at(profile, 0)):
+            return count
+    return _MOST_DESCENTS
 
 
 def _radii(prover: Prover, profile: sympy.Expr) -> list[sympy.Expr | None]:
@@ -184,6 +214,19 @@ def _radii(prover: Prover, profile: sympy.Expr) -> list[sympy.Expr | None]:
     return [*dict.fromkeys(found), None]
 
 
+def as_banded(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
+    if prover.space.dimension == 1 and prover.space.domain.interval.whole:
+        profile = anchored(goal, sympy.S.Zero)
+        yield Banded(goal, profile, int(max(map(abs, profile.atoms(sympy.Rational)), default=0)))
+
+
+def of_the_angle(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
+    if goal.has(sympy.acos(DOT)) and (profile := profile_of(goal, sympy.acos(DOT), True)) is not None:
+        flat = flat_space(prover.space)
+        if switches(profile) and (part := prover.on(flat).kernel(of_distance(profile, flat))):
+            yield Geodesic(goal, profile, part)
+
+
 def on_a_cube(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
     space = prover.space
     if len(space.domain.members) == 2 and space.dimension:
@@ -197,16 +240,16 @@ def of_varying_width(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
     region = prover.region
     widths = [p.base for p in parts_of(goal) if p.is_Pow and p.exp.is_negative and is_coupled(p.base)]
     squares = [u for u in _candidates(prover, goal) if normal(diagonal(u)) == 0] if widths else []
-    for width, squared in itertools.product(dict.fromkeys(widths), squares[:4]):
-        if not region.positive(width) or (features := _coordinates_of(prover, squared)) is None:
-            continue
+    for width, squared in itertools.product(dict.fromkeys(widths), squares):
         ratio = sympy.Dummy(nonnegative=True)
         factors = powers(_with_ratio(goal, squared, ratio * width), region, factor=False)
         if sympy.E in factors:
             exponent = factors.pop(sympy.E)
             factors |= {sympy.exp(term): 1 for term in terms_of(exponent)}
         profile = product({b: e for b, e in factors.items() if (b**e).has(ratio)})
-        if inputs_in(profile) or profile == 1 or not (part := prover.conditional(-width)):
+        if inputs_in(profile) or profile == 1 or not region.positive(width):
+            continue
+        if (features := _coordinates_of(prover, squared)) is None or not (part := prover.conditional(-width)):
             continue
         dimension = sympy.S.One * (len(features) or prover.space.dimension or DIMENSION)
         formula = width ** (-dimension / 2) * profile.xreplace({ratio: squared / width})

@@ -52,7 +52,7 @@ def _points(space: Space) -> Floats:
         )
         points = members[(spread * len(members)).astype(int)]
         points[~points.any(axis=1) & domain.punctured] = members[np.argmax(abs(members))]
-        return points
+        return np.asarray(points)
     if domain.shape in ("ball", "sphere"):
         points = (2 * spread - 1) / np.linalg.norm(2 * spread - 1, axis=1, keepdims=True)
         return np.asarray(
@@ -66,5 +66,5 @@ def _points(space: Space) -> Floats:
     points = low + spread * (width if high is None else high - low)
     if domain.interval.whole:
         points = np.ceil(points)
-        return np.where(points == 0, 1, points) if domain.punctured else points
-    return points
+        points = np.where(points == 0, 1, points) if domain.punctured else points
+    return np.asarray(points)

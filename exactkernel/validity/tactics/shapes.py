@@ -11,7 +11,7 @@ from exactkernel.exact.real import expression, form_of, quotient, unified
 from exactkernel.exact.regions import Region
 from exactkernel.exact.rewriting import Powers, is_even, powers, product
 from exactkernel.kernels.space import inputs_in
-from exactkernel.notation.vectors import Total, swapped
+from exactkernel.notation.vectors import DOT, Total, swapped
 
 VALUE = sympy.Symbol("#value", real=True)
 _NONNEGATIVE_VALUE = sympy.Symbol("#value", nonnegative=True)
@@ -90,6 +90,14 @@ def profile_of(expr: sympy.Expr, inner: sympy.Expr, nonnegative: bool = False) -
             return None if any(isinstance(s, Total) for s in part.free_symbols) else part
         if part == inner:
             return value
+        if (
+            part.is_Pow
+            and inner.is_Pow
+            and part.base == inner.base
+            and inner.exp == sympy.S.Half
+            and part.exp.is_Rational
+        ):
+            return value ** (part.exp / inner.exp)
         if inputs_in(part) != inputs_in(inner):
             return None
         if part.args and None not in (arguments := list(map(replaced, part.args))):
@@ -110,6 +118,9 @@ def profile_of(expr: sympy.Expr, inner: sympy.Expr, nonnegative: bool = False) -
         return part.func(found, *(other for other in known.values() if other is not None))
 
     profile = replaced(expr)
+    if profile is None and inner.is_Mul and DOT in inner.args:
+        substituted = expr.xreplace({DOT: value * DOT / inner})
+        profile = None if inputs_in(substituted) else substituted
     return None if profile is None else profile.xreplace({value: symbol("x1")})
 
 
@@ -126,7 +137,7 @@ def _polynomial_in(expr: sympy.Expr, inner: sympy.Expr, value: sympy.Symbol) -> 
     (field, rest, below), (_, divisor, under) = form_of(whole), form_of(part)
     if field is not form_of(part).field or inputs_in(field.expression(below * under)):
         return None
-    digits = []
+    digits: list[sympy.Expr] = []
     while not rest.is_zero():
         rest, remainder = divmod(rest, divisor)
         digits.append(expression(quotient(field, remainder * under ** len(digits), below)))

@@ -7,12 +7,14 @@ import sympy
 from exactkernel.certificates.rules.arithmetic import CommonDivisors, Moments
 from exactkernel.certificates.rules.closure import Mapped, Rescaled, Sum, lies_in
 from exactkernel.certificates.rules.ordered import (
+    CentredInTheLimit,
     Markov,
     MeanCentred,
     Minimum,
     MixedDerivative,
     X,
     Z,
+    limit_at_zero,
     lower_branch,
     mean_section,
     symmetrised,
@@ -113,6 +115,13 @@ def by_mean_centring(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
                 yield centred
             elif constant := prover.kernel(mean):
                 yield Sum(goal, (centred, constant))
+
+
+def by_limit_centring(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
+    if goal.has(sympy.log) and _branch(prover, goal) is not None and prover.space.domain.interval.low == 0:
+        limit = limit_at_zero(goal, prover.space)
+        if limit is not None and normal(limit) == 0 and (part := prover.conditional(goal)):
+            yield CentredInTheLimit(goal, part)
 
 
 def of_mapped_inputs(prover: Prover, goal: sympy.Expr, conditional: bool = False) -> Iterator[Step]:
