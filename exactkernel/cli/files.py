@@ -35,8 +35,10 @@ def content_of(result: Result, suffix: str) -> bytes | None:
     """None when an undecided result leaves nothing to write. A writer is imported on first use."""
     if (own := result.own_file(suffix)) is not None:
         return own
+    if suffix in (".json", ".v") and not result.certificates:
+        return None
     if suffix == ".json":
-        return result.certificate_json().encode() if result.certificates else None
+        return result.certificate_json().encode()
     content: bytes = pkgutil.resolve_name(_WRITERS[suffix])(result, suffix)
     return content
 
