@@ -10,6 +10,7 @@ import numpy as np
 from flint import fmpq
 
 from exactkernel.errors import InputError
+from exactkernel.kernels.names import matern_formula
 from exactkernel.notation.values import read_number
 
 _OBJECTS, _FUNCTIONS = "sklearn.gaussian_process.kernels", "sklearn.metrics.pairwise"
@@ -90,15 +91,9 @@ def _matern(smoothness: Any, length_scale: Any) -> str:
     if smoothness == math.inf:
         return f"exp(-{squared}/2)"
     nu = _value(smoothness)
-    if nu == fmpq(1, 2):
-        return f"exp(-{distance})"
-    t = f"sqrt({2 * nu})*{distance}"
-    if nu.q == 2 and 0 < nu < _LARGEST_CLOSED_MATERN:  # K_ν is elementary at half-integers
-        p = int(nu.floor())
-        weights = [fmpq(2**i * math.comb(p, i), math.perm(2 * p, i)) for i in range(p + 1)]
-        higher = "".join(f" + {_text(weights[i])}*({t})^{i}" for i in range(2, p + 1))
-        return f"(1 + {t}{higher})*exp(-{t})"
-    t = f"({t} + eq(x,z))"  # K_ν has a pole at 0, where the kernel is 1
+    if nu.q == 2 and 0 < nu < _LARGEST_CLOSED_MATERN:
+        return matern_formula(nu, distance)
+    t = f"(sqrt({2 * nu})*{distance} + eq(x,z))"  # K_ν has a pole at 0, where the kernel is 1
     return f"eq(x,z) + (1 - eq(x,z))*2^({1 - nu})/Gamma({nu})*{t}^({nu})*besselk({nu}, {t})"
 
 
