@@ -1,0 +1,1 @@
+"""Certificates as Coq proofs, which rest on none of this package's code."""
