@@ -196,7 +196,7 @@ class Asymmetry(Obstruction):
 
 @dataclass(frozen=True, eq=False)
 class NegativeLimit(Obstruction):
-    """The leading coefficient of det(A·K·Aᵀ) on moving points. If it is negative, a small T gives a witness."""
+    """The leading coefficient of det(A·K·Aᵀ) on moving points. If negative, a small T gives a witness."""
 
     theorems: ClassVar = ("Taylor's theorem",)
     paths: tuple[Path, ...]

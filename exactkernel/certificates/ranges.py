@@ -105,7 +105,8 @@ class ValidOn(Claim):
     values: Interval
 
     def statement(self, holds: bool) -> str:
-        return f"{self.kernel} is valid for {'every' if holds else 'no'} {self.name} in {union_text([self.values])}"
+        which = f"{'every' if holds else 'no'} {self.name} in {union_text([self.values])}"
+        return f"{self.kernel} is valid for {which}"
 
     def require_sensible(self) -> None:
         values = self.values
@@ -162,7 +163,7 @@ class ProvedThroughout(OnValues):
 
 
 def extremes(claim: ValidOn) -> list[Kernel]:
-    """For a formula that is linear in the parameter, the kernel at each end; at an infinite one, its slope."""
+    """For a formula linear in the parameter, the kernel at each end; at an infinite one, its slope."""
     kernel, values, parameter = claim.kernel, claim.values, symbol(claim.name)
     start, step = (written_in(kernel.expr, {parameter: value}) for value in (ZERO, ONE))
     require(not any(e.has(sympy.nan, sympy.zoo) for e in (start, step)), "the formula is not linear")

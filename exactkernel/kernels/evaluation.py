@@ -54,7 +54,7 @@ class Pairs:
         return np.broadcast_to(self.value(expr, index), shape)
 
     def _by_repeats(self, expr: sympy.Expr) -> Array | None:
-        """For a function of the distance or the dot product on a grid: once for each value that this takes."""
+        """For a function of the distance or the dot product on a grid: once for each of its values."""
         inputs = {s for s in expr.free_symbols if isinstance(s, Total) or is_input(s)}
         x, z = coordinate("x", 1), coordinate("z", 1)
         by_difference = inputs == {x, z} and not (expr := expr.xreplace({x: x + z})).has(z)

@@ -105,7 +105,7 @@ def _negative_direction(entries: dict[tuple[int, int], Number], size: int) -> Ar
 
 
 def interpolated(domain: Domain, expansion: Expansion, targets: Array) -> tuple[Array, Array]:
-    """Points and a column a with Σ aᵢ m(pᵢ) = v for each column v. Coordinates not involved stay 0 if they may."""
+    """Points and a column a with Σ aᵢ m(pᵢ) = v for each column v. Idle coordinates stay 0 if they may."""
     dimension = expansion.dimension
     involved = np.array(expansion.monomials)[targets.astype(bool).any(axis=1)].any(axis=0)
     if not involved.any() or domain.shape == "sphere" or arrays.zeros(dimension) not in domain:

@@ -97,7 +97,7 @@ def _coefficient_minors(kernel: Kernel, others: Parameters) -> Iterator[Obstruct
 
 
 def _on_finite_domain(kernel: Kernel, others: Parameters) -> Iterator[Obstruction]:
-    """Products of signs of the first few coordinates; on a cube they are the eigenvectors of a radial kernel."""
+    """Products of signs of the first few coordinates; on a cube, a radial kernel's eigenvectors."""
     domain = kernel.domain
     if (
         not domain.members
@@ -179,7 +179,7 @@ def limits(kernel: Kernel, others: Parameters) -> Iterator[Obstruction]:
 
 
 def spectra(setting: Setting) -> Iterator[Obstruction]:
-    """For a function of the distance: its limit, lattice sums, and its spectrum at the likeliest frequencies."""
+    """For a function of the distance: its limit, lattice sums, and its spectrum at likely frequencies."""
     others, dimension = setting.others, setting.domain.dimension
     try:
         profile = setting.profile()

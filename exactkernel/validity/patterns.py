@@ -11,7 +11,7 @@ from exactkernel.validity.estimates import Floats
 
 @cache
 def lattice(dimension: int, count: int, kind: str = "cubic") -> Floats:
-    """A round patch of the `cubic` lattice, the `dense` one (hexagonal, face-centred) or the `centred` one."""
+    """A round patch of the `cubic`, the `dense` (hexagonal, face-centred) or the `centred` lattice."""
     points = np.zeros((1, 0))
     reach = max(2, math.ceil((4 * count if kind != "cubic" else count) ** (1 / dimension)))
     for _ in range(dimension):
@@ -33,7 +33,7 @@ def _innermost(points: Floats, count: int) -> Floats:
 
 @cache
 def waves(dimension: int, count: int, kind: str) -> tuple[Floats, Floats]:
-    """Lattice vectors u, and columns cos(θ·u) weighted by how far a patch of `count` overlaps its shift by u."""
+    """Lattice vectors u, and columns cos(θ·u) times the overlap of a patch of `count` with its shift."""
     offsets = lattice(dimension, 3 * count, kind)
     lengths = np.linalg.norm(offsets, axis=1)
     overlap = np.exp(-1.5 * (lengths / lengths[count]) ** 2)  # of a smooth taper

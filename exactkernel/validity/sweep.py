@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from flint import fmpq
 
-from exactkernel.certificates.checker import Evidence, Rejected, Verdict
+from exactkernel.certificates.checker import Evidence, Rejected, Verdict, first_verdict
 from exactkernel.certificates.obstructions import Obstruction, Setting
 from exactkernel.certificates.ranges import (
     BetweenExtremes,
@@ -54,7 +54,7 @@ def ascending(left: Interval, right: Interval) -> int:
 
 
 class Sweep:
-    """`settled` holds a checked verdict for each piece, and `gaps` what is left; both are right at any time."""
+    """At any time, `settled` holds a checked verdict for each piece, and `gaps` what is left."""
 
     def __init__(self, kernel: Kernel, name: str, seconds: float) -> None:
         self.kernel, self.name, self._patience = kernel, name, seconds * _SHARE
@@ -63,11 +63,11 @@ class Sweep:
         self._unproved: set[str] = set()
 
     def run(self) -> None:
-        for others in self._other_values():
+        for others in self._others:
             self._cut_by(necessary.basic(self.kernel, others))
         if self.kernel.feature_bound < float("inf"):
             self._prove_gaps(split=False)
-        for others in self._other_values():
+        for others in self._others:
             self._cut_by(necessary.limits(self.kernel, others))
             for gap in list(self.gaps):
                 for part in cells(gap, [fmpq(0)]):
@@ -78,7 +78,7 @@ class Sweep:
         self._refute_ends()
         self._prove_gaps(split=False)
         for _ in range(_ROUNDS):
-            if not any([self._cut_by_a_witness(gap, deep=False) for gap in list(self.gaps)]):  # noqa: C419
+            if not sum(self._cut_by_a_witness(gap, deep=False) for gap in list(self.gaps)):
                 break
             self._prove_gaps(split=False)
         self._prove_gaps(split=True)
@@ -86,7 +86,8 @@ class Sweep:
             if self._cut_by_a_witness(gap, deep=True):
                 self._prove_gaps(split=False)
 
-    def _other_values(self) -> list[dict[str, fmpq]]:
+    @functools.cached_property
+    def _others(self) -> list[dict[str, fmpq]]:
         """A few values of the other parameters."""
         allowed = itertools.islice(parameter_values(self.kernel), 12)
         found = dict.fromkeys(
@@ -117,14 +118,10 @@ class Sweep:
     def _joined(self, evidence: Obstruction) -> bool:
         for i, ((left, _), (right, _)) in enumerate(itertools.pairwise(self.settled)):
             refuted = not left.evidence.proves and not right.evidence.proves
-            if (
-                refuted
-                and evidence in (left.evidence, right.evidence)
-                and adjacent(left.values, right.values)
-            ):
-                if found := self._checked(hull(left.values, right.values), evidence):
-                    self.settled[i : i + 2] = [found]
-                    return True
+            beside = evidence in (left.evidence, right.evidence) and adjacent(left.values, right.values)
+            if refuted and beside and (found := self._checked(hull(left.values, right.values), evidence)):
+                self.settled[i : i + 2] = [found]
+                return True
         return False
 
     @contextlib.contextmanager
@@ -155,10 +152,10 @@ class Sweep:
         except _TROUBLE:
             return
         for part in cells(values, zeros(quantity, symbol(self.name), values)):
-            if sign_at(expression(quantity), self.name, _member(part)) == -1:
-                if not self._settle(part, obstruction) and not is_point(part):
-                    for finer in cells(part, map(fmpq, _LANDMARKS[-1])):
-                        self._settle(finer, obstruction)
+            negative = sign_at(expression(quantity), self.name, _member(part)) == -1
+            if negative and not self._settle(part, obstruction) and not is_point(part):
+                for finer in cells(part, map(fmpq, _LANDMARKS[-1])):
+                    self._settle(finer, obstruction)
 
     def _refute_ends(self) -> None:
         """A boundary at which a quantity is only zero may still be invalid."""
@@ -170,6 +167,9 @@ class Sweep:
                 self._refute_value(end, deep=False)
 
     def _refute_value(self, value: Interval, deep: bool) -> bool:
+        undefined = (found for others in self._others for found in necessary.undefined(self.kernel, others))
+        if any(self._settle(value, obstruction) for obstruction in undefined):
+            return True
         with self._attempt():
             kernel = validity_claim(self._claim(value)).kernel
             guesses = witnesses(kernel, costly=False) if deep else quick_witnesses(kernel)
@@ -196,9 +196,7 @@ class Sweep:
         for gap in list(self.gaps):
             for part in cells(gap, self._special_values(gap)) if split else [gap]:
                 if not self._proved(part) and split and is_point(part):
-                    self._cut_by(necessary.undefined(self.kernel, self._other_values()[0]))
-                    if any(part.low in rest for rest in self.gaps):
-                        self._refute_value(part, deep=False)
+                    self._refute_value(part, deep=False)
 
     def _special_values(self, gap: Interval) -> list[Number]:
         """0, ±1, and where a part of the formula that holds no input becomes undefined."""

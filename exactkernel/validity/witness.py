@@ -101,7 +101,7 @@ _COSTLY = (
 
 
 def quick_witnesses(kernel: Kernel) -> Iterator[Refutation]:
-    """A first look, at the simplest points only. Like every search here, it yields guesses for the checker."""
+    """A first look, at the simplest points only. As always, it yields guesses for the checker."""
     return _search(kernel, [_SIMPLE._replace(values=_QUICK_VALUES)], [])
 
 
