@@ -246,7 +246,14 @@ def cells(matrix: np.ndarray[Any, Any]) -> list[list[Tex]]:
 
 
 def grid_width(grid: Sequence[Sequence[Tex]]) -> int:
-    return sum(max(len(cell.text) for cell in column) + 2 for column in zip(*grid, strict=True)) + 2
+    """In characters; typeset dots take the room of two."""
+    return (
+        sum(
+            max(len(cell.text) + ("…" in cell.text) for cell in column) + 2
+            for column in zip(*grid, strict=True)
+        )
+        + 2
+    )
 
 
 def entries_of(part: Any) -> Any:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from flint import ctx
 
 from exactkernel.certificates.psd import DefiniteBlock, NegativeDirection, UnequalPair, form_value
+from exactkernel.certificates.rules.step import Step
+from exactkernel.certificates.rules.strictness import StrictKernel
 from exactkernel.certificates.spectrum import Eigenvalue
 from exactkernel.certificates.validity import SumOfSquares, ValidKernel
 from exactkernel.display.blocks import Block, Conclusion, Directive, Heading, Paragraph, Table, Tex
@@ -18,8 +20,10 @@ from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.exact.balls import between
 from exactkernel.kernels.evaluation import Pairs
+from exactkernel.kernels.space import space_of
 from exactkernel.kernels.subjects import KernelMatrix, Subject
 from exactkernel.matrices.psd import BY_HAND
+from exactkernel.validity.argument import explain_steps
 from exactkernel.validity.explain import explain_squares, feature_map
 
 if TYPE_CHECKING:
@@ -65,7 +69,11 @@ def rank_report(gram: Gram) -> Iterator[Block]:
         yield Conclusion("undecided", f"The rank is undecided: {gram.rank_verdict.reason}.")
         return
     size, nullity = gram.subject.size, gram.subject.size - gram.rank
-    rank = r"Elimination gives $\operatorname{rank}(K) = @$"
+    rank = r"$\operatorname{rank}(K) = @$"
+    if isinstance(gram.rank_verdict.evidence, StrictKernel):
+        rank = "The kernel is strictly positive definite, and counting distinct points gives " + rank
+    else:
+        rank = "Elimination gives " + rank
     if not nullity and size <= (MOST_SHOWN if gram.subject.is_rational else BY_HAND // 2 + 1):
         determinant = arrays.determinant(gram.subject.entries)
         yield say(rank + r", so $K$ is invertible, with $\det(K) = @$.", size, determinant)
@@ -125,6 +133,12 @@ def eigenvector_report(gram: Gram) -> Iterator[Block]:
         )
 
 
+def each_apart(steps: Iterable[Block]) -> Iterator[Block]:
+    """The lines of a proof give their own meanings to F and φ, so `check` must forget names between them."""
+    for step in steps:
+        yield from (Directive("reset"), step)
+
+
 def psd_report(gram: Gram) -> Iterator[Block]:
     matrix, evidence = gram.subject, gram.psd.evidence
     if isinstance(evidence, UnequalPair | NegativeDirection):
@@ -136,6 +150,13 @@ def psd_report(gram: Gram) -> Iterator[Block]:
     ):
         yield from explain_squares(matrix.kernel, evidence.proof)
         yield Paragraph(f"That holds for all points of {evidence.on}, and so for these.")
+    elif (
+        isinstance(evidence, ValidKernel)
+        and isinstance(evidence.proof, Step)
+        and isinstance(matrix, KernelMatrix)
+    ):
+        yield Paragraph(f"The kernel is valid on all of {evidence.on}, and so at these points:")
+        yield from each_apart(explain_steps(evidence.proof, space_of(matrix.kernel.on(evidence.on))))
     elif (
         gram.psd.proved
         and matrix.size <= (BY_HAND if matrix.is_rational else 3)

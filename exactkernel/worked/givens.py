@@ -17,7 +17,7 @@ from exactkernel.exact.arrays import Array
 from exactkernel.exact.printing import symbol
 from exactkernel.kernels.assumptions import Assumptions, Parameters
 from exactkernel.kernels.domain import Domain
-from exactkernel.kernels.kernel import Kernel, _in_z
+from exactkernel.kernels.kernel import Kernel
 from exactkernel.kernels.subjects import KernelMatrix, ListedMatrix, Subject
 from exactkernel.models.labels import Classes
 from exactkernel.notation import writing
@@ -59,7 +59,7 @@ def written(node: Node) -> Tex:
 
 def formula_of(kernel: Kernel) -> Tex:
     """In x and z, since y is the labels in a document."""
-    return written(_in_z(kernel.tree, ("y",)))
+    return written(kernel.tree_in_z)
 
 
 def domain_name(domain: Domain) -> Part:

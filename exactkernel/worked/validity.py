@@ -12,6 +12,7 @@ from exactkernel.display.values import MOST_SHOWN
 from exactkernel.errors import Undefined
 from exactkernel.kernels.kernel import Kernel
 from exactkernel.notation.vectors import in_coordinates
+from exactkernel.spectra.report import each_apart
 from exactkernel.validity.explain import explain_squares, feature_map
 from exactkernel.validity.features import FeatureCheck
 from exactkernel.validity.prove import Validity
@@ -85,8 +86,8 @@ def argument_steps(result: Validity) -> Iterator[Block]:
         yield from squares_steps(kernel, evidence, _GENERIC_POINTS)
     elif result.proved:
         yield Heading("Proof")
-        yield Directive("psd(k)", "reset")
-        yield from steps
+        yield Directive("psd(k)")
+        yield from each_apart(steps)
     yield conclusion
 
 

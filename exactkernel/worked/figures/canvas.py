@@ -129,13 +129,14 @@ def padded(values: Floats, share: float = 0.25) -> tuple[float, float]:
 
 
 def name_points(axes: Axes, places: Floats, texts: Sequence[str]) -> None:
-    """Points that coincide share one label."""
+    """Points that all but coincide share one label."""
     if len(places) > MOST_LABELLED:
         return
     scale = np.ptp(places, axis=0).max() or 1.0
-    groups: dict[tuple[float, ...], list[int]] = {}
+    groups: dict[int, list[int]] = {}
     for i, place in enumerate(places):
-        groups.setdefault(tuple(np.round(place / scale, 4)), []).append(i)
+        first = int(np.argmax(np.abs(places - place).max(axis=1) < 0.02 * scale))
+        groups.setdefault(first, []).append(i)
     for group in groups.values():
         axes.annotate(
             ", ".join(texts[i] for i in group),

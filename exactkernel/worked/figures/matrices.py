@@ -36,12 +36,12 @@ def matrix_panel(axes: Axes, matrix: Subject, title: str = "Gram matrix K") -> N
         axes.add_patch(Rectangle((j - 0.5, i - 0.5), 1, 1, fill=False, hatch="///", edgecolor="#999", lw=0))
     if size <= _MOST_WRITTEN:
         texts = {place: label(entries[place], 40 // size) for place in np.ndindex(size, size)}
-        fitting = min(13.0, 340 / (size * max(map(len, texts.values()))))
+        fitting = min(13.0, 310 / (size * max(map(len, texts.values()))))
         for (i, j), text in texts.items():
             backing = {"facecolor": _SHADES(values[i, j] / 2 + 0.5), "edgecolor": "none", "pad": 1}
             colour = "white" if values[i, j] > 0.7 else "black"
             axes.text(j, i, text, ha="center", va="center", size=fitting, color=colour, bbox=backing)
-    ticks = rows if small else range(9, size, 10)
+    ticks = rows if small else range(0, size, -(-size // 8))
     letter = isinstance(matrix, KernelMatrix)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_ticks(ticks, names("p", ticks) if letter else [str(i + 1) for i in ticks])
@@ -53,16 +53,18 @@ def matrix_panel(axes: Axes, matrix: Subject, title: str = "Gram matrix K") -> N
 
 def _bars(axes: Axes, places: Any, values: Sequence[Any] | Array, width: float, **style: Any) -> None:
     bars = axes.bar(places, floats(values), width, edgecolor="black", linewidth=0.7, **style)
-    if len(values) <= MOST_LABELLED:
+    if len(values) <= MOST_LABELLED * min(1, 1.5 * width):
         texts = [label(value) for value in values]
-        crowded = len(values) * max(map(len, texts)) > 50 * width
-        axes.bar_label(bars, texts, padding=3, fontsize=9, rotation=90 * crowded)
+        upright = len(values) * max(map(len, texts)) > 50 * width
+        axes.bar_label(bars, texts, padding=3, fontsize=9, rotation=90 * upright)
     axes.axhline(0, color="black", linewidth=0.7)
 
 
 def _fit_bars(axes: Axes, values: Sequence[Any] | Array, ticks: Sequence[str]) -> None:
+    """With room for the labels."""
     heights = np.append(floats(values), 0)
-    low, high = padded(heights, 0.28)
+    upright = [len(text.get_text()) for text in axes.texts if text.get_rotation()]
+    low, high = padded(heights, 0.2 + 0.06 * max(upright, default=0))
     axes.set_ylim(low if heights.min() < 0 else 0, high)
     step = -(-len(ticks) // MOST_LABELLED)
     axes.set_xticks(range(0, len(ticks), step), ticks[::step])

@@ -274,4 +274,7 @@ def components_panel(axes: Axes, coordinates: Sequence[Array]) -> None:
     name_points(axes, places, names("p", range(len(places))))
     reach = padded(np.array([-1, 1]) * np.abs(places).max(), 0.2)
     axes.set(xlim=reach, ylim=reach, aspect="equal", xlabel="component 1", title="Principal components")
-    axes.set(**({"ylabel": "component 2"} if len(coordinates) > 1 else {"yticks": []}))
+    if len(coordinates) > 1:
+        axes.set_ylabel("component 2")
+    else:
+        axes.set_yticks([])
