@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
+import sympy
 from flint import ctx
 
 from exactkernel.certificates.psd import DefiniteBlock, NegativeDirection, UnequalPair, form_value
@@ -12,10 +13,10 @@ from exactkernel.certificates.rules.step import Step
 from exactkernel.certificates.rules.strictness import StrictKernel
 from exactkernel.certificates.spectrum import Eigenvalue
 from exactkernel.certificates.validity import SumOfSquares, ValidKernel
-from exactkernel.display.blocks import Block, Conclusion, Directive, Heading, Paragraph, Table, Tex
+from exactkernel.display.blocks import Block, Conclusion, Directive, Heading, Paragraph, Row, Table, Tex
 from exactkernel.display.result import with_values
 from exactkernel.display.templates import literal, say, show
-from exactkernel.display.values import MOST_SHOWN, decimal, indexed, shown
+from exactkernel.display.values import LONGEST_EXACT, MOST_SHOWN, decimal, indexed, shown
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.exact.balls import between
@@ -88,13 +89,23 @@ def rank_report(gram: Gram) -> Iterator[Block]:
             yield show("@ = @", indexed("v", i), vector)
 
 
-def _eigenvalue_cells(eigenvalue: Eigenvalue) -> list[Any]:
+def short_form(eigenvalue: Eigenvalue) -> sympy.Expr | None:
+    """The exact value, if it is short enough to read or, with parameters, there are no digits to show."""
     root = eigenvalue.root
-    exact: Any = ""
-    if root and root.polynomial.degree <= 2:
-        exact = "" if "…" in shown(root.exact).text else root.exact
-    elif root:
-        exact = f"a root of degree {root.polynomial.degree}"
+    if root is None or root.polynomial.degree > 2:
+        return None
+    if eigenvalue.low is None:
+        return root.exact
+    coefficients = shown(Row(root.polynomial.monic().coefficients)).text
+    if "…" in coefficients or (root.polynomial.degree == 2 and len(coefficients) > 2 * LONGEST_EXACT):
+        return None
+    return None if root.exact is None or "…" in shown(root.exact).text else root.exact
+
+
+def _eigenvalue_cells(eigenvalue: Eigenvalue) -> list[Any]:
+    root, exact = eigenvalue.root, short_form(eigenvalue)
+    if exact is None:
+        exact = f"a root of degree {root.polynomial.degree}" if root and root.polynomial.degree > 2 else ""
     count = str(eigenvalue.multiplicity or f"{eigenvalue.count} this close")
     if eigenvalue.low is None or (
         eigenvalue.low == eigenvalue.high and eigenvalue.low.q == 1 and exact != ""

@@ -11,6 +11,7 @@ from exactkernel.certificates.validity import SumOfSquares, ValidKernel
 from exactkernel.display.blocks import Block, Conclusion, Directive, Heading, Row
 from exactkernel.display.templates import literal, prose, say, show
 from exactkernel.display.values import MOST_SHOWN, shown
+from exactkernel.errors import Undecided
 from exactkernel.exact import arrays
 from exactkernel.exact.balls import between
 from exactkernel.exact.printing import symbol
@@ -21,6 +22,7 @@ from exactkernel.spectra.report import (
     eigenvector_report,
     psd_report,
     rank_report,
+    short_form,
     show_matrix,
     visible_entries,
 )
@@ -69,10 +71,10 @@ def eigenvalue_list(gram: Gram) -> Row:
     """Descending, with repeats; an enclosure where the exact value is not a short formula."""
     values: list[Any] = []
     for eigenvalue in gram.spectrum:
-        root = eigenvalue.root
-        if root and (root.polynomial.degree <= 2 or eigenvalue.low is None) and root.exact is not None:
-            value = root.exact
-        else:
+        value = short_form(eigenvalue)
+        if value is None and eigenvalue.low is None:
+            raise Undecided("they have no closed form in the parameters")
+        if value is None:
             with ctx.workprec(128):
                 value = between(eigenvalue.low, eigenvalue.high)
         values += [value] * eigenvalue.count
@@ -95,7 +97,11 @@ def spectrum_steps(gram: Gram, name: str = "K") -> Iterator[Block]:
     if not gram.spectrum_verdict.proved:
         yield say("The eigenvalues were not found: @.", gram.spectrum_verdict.reason)
         return
-    values = eigenvalue_list(gram)
+    try:
+        values = eigenvalue_list(gram)
+    except Undecided as error:
+        yield say("The eigenvalues are not given: @.", str(error))
+        return
     if matrix.symbols:
         yield Directive("t in R", f"mu := {literal(values)}")
         yield say(rf"The eigenvalues, for which $\det(tI - {name}) = \prod_i (t - \mu_i)$, are")

@@ -15,6 +15,7 @@ from exactkernel.certificates.validity import AsymmetricPair, SumOfSquares, Witn
 from exactkernel.errors import InputError
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
+from exactkernel.kernels.domain import point_text
 from exactkernel.kernels.subjects import KernelMatrix, Subject
 from exactkernel.models.dual import Dual
 from exactkernel.models.model import Model
@@ -130,9 +131,12 @@ def _of_kernel(result: Validity) -> Drawing:
     dimension = domain.dimension or max(2, kernel.components)
     sample = arrays.matrix(list(itertools.islice(simple_points(domain, dimension), 4)))
     matrix = KernelMatrix(kernel.for_points(dimension), sample)
-    _require_numbers(matrix)
-    drawing = _assembled(_of_matrix(Gram(matrix)))
-    drawing.caption = f"An illustration at {str(matrix).rpartition(' at ')[2]}. {drawing.caption}"
+    panels = [_entries(matrix)]
+    scene = Scene(Predictor(matrix, arrays.identity(len(sample))[-1]))
+    if scene.has_input_panel:
+        panels.append((partial(input_panel, scene=scene), "the kernel's value f(z) at z and the last point"))
+    drawing = _assembled(panels)
+    drawing.caption = f"An illustration at {', '.join(map(point_text, sample))}. {drawing.caption}"
     return drawing
 
 

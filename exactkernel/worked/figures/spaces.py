@@ -117,7 +117,7 @@ def _scatter(axes: Axes, scene: Scene, places: Floats) -> None:
         axes.scatter(across, up, size if len(places) <= 40 else size / 3, label=text, zorder=4, **style)
 
     if scene.signs is None:
-        mark(slice(None), "training points", 45, color=BLUE, edgecolors="black")
+        mark(slice(None), "the points", 45, color=BLUE, edgecolors="black")
     else:
         words = (
             (scene.classes.positive, scene.classes.negative)
