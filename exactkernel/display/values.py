@@ -23,7 +23,7 @@ from exactkernel.notation.vocabulary import GREEK
 LONGEST_EXACT = 48  # characters
 MOST_SHOWN = 12  # entries of a list, or rows or columns of a matrix
 SHOWN_DIGITS = 10
-_CELL_DIGITS = 6
+_LONGEST_CELL, _CELL_DIGITS = 28, 6
 _WIDEST_MATRIX = 78  # characters
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
@@ -228,13 +228,13 @@ def abbreviated(
 
 def cells(matrix: np.ndarray[Any, Any]) -> list[list[Tex]]:
     """The entries to show of a matrix: as many columns as fit on a line."""
-    longest = LONGEST_EXACT if matrix.shape[1] == 1 else LONGEST_EXACT // 2 + 4
+    longest, digits = (LONGEST_EXACT, SHOWN_DIGITS) if matrix.shape[1] == 1 else (_LONGEST_CELL, _CELL_DIGITS)
 
     @cache
     def cell(i: int | None, j: int | None) -> Tex:
         if i is None:
             return Tex("⋱", r"\ddots") if j is None else Tex("⋮", r"\vdots")
-        return DOTS if j is None else shown(matrix[i, j], longest, _CELL_DIGITS)
+        return DOTS if j is None else shown(matrix[i, j], longest, digits)
 
     for most in range(MOST_SHOWN, 2, -1):
         most_rows = most if matrix.shape[1] > most else MOST_SHOWN

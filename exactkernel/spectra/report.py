@@ -49,15 +49,14 @@ def visible_entries(matrix: Subject) -> Array:
     return matrix.block(indices, indices)
 
 
-def show_matrix(matrix: Subject, evidence: object = None) -> Iterator[Block]:
-    """With Φ as well, if the evidence of validity gives a short feature map."""
-    if (
-        matrix.size <= MOST_SHOWN
-        and isinstance(matrix, KernelMatrix)
-        and isinstance(evidence, ValidKernel)
-        and isinstance(evidence.proof, SumOfSquares)
-        and 0 < len(evidence.proof.squares) <= BY_HAND
-    ):
+def shows_features(matrix: Subject, evidence: object) -> bool:
+    """Whether the evidence of validity gives a Φ that is small enough to show."""
+    proof = evidence.proof if isinstance(evidence, ValidKernel) else None
+    return matrix.size <= MOST_SHOWN and isinstance(proof, SumOfSquares) and 0 < len(proof.squares) <= BY_HAND
+
+
+def show_matrix(matrix: Subject, evidence: Any = None) -> Iterator[Block]:
+    if shows_features(matrix, evidence) and isinstance(matrix, KernelMatrix):
         pairs = Pairs(matrix.points, matrix.points[:1], {})
         rows = arrays.matrix([pairs(f)[:, 0] for f in feature_map(matrix.kernel, evidence.proof)]).T
         yield show(r"\Phi = @,\quad K = \Phi\Phi^\top = @", rows, matrix.entries)

@@ -9,7 +9,7 @@ from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.models.dual import Dual
 from exactkernel.models.enclosures import is_enclosed
-from exactkernel.worked.givens import define, ones_directive, set_up
+from exactkernel.worked.givens import define, set_up
 from exactkernel.worked.matrix import training_steps
 from exactkernel.worked.predictor import (
     ENCLOSED,
@@ -61,7 +61,7 @@ def solution_steps(name: str, values: Array, residual: str, sentence: Paragraph)
 
 
 def _coefficients(fit: Dual) -> Iterator[Block]:
-    goal = r"y - b\mathbf{1}" if fit.exact_bias else "y"
+    goal = rf"y - b\mathbf{{1}}_{{{fit.subject.size}}}" if fit.exact_bias else "y"
     need = {
         "targets": rf"To meet every target, the coefficients must solve $K\beta = {goal}$.",
         "weights": r"To write it as a combination of the feature vectors, we solve $\Phi^\top\beta = w$.",
@@ -77,8 +77,6 @@ def _coefficients(fit: Dual) -> Iterator[Block]:
             " Since $K$ is singular, adding any vector of its null space to one solution gives another."
             " We take the one of least norm, which is orthogonal to the null space:"
         )
-    if fit.exact_bias:
-        yield ones_directive(fit.subject.size)
     yield from solution_steps("beta", fit.predictor.coefficients, rf"K\beta - ({goal})", say(sentence))
 
 

@@ -39,10 +39,6 @@ def define(**values: Any) -> Directive:
     return Directive(*statements)
 
 
-def ones_directive(size: int) -> Directive:
-    return Directive(rf"\mathbf{{1}} := ({', '.join('1' * size)})")
-
-
 def point(coordinates: Array) -> Part:
     """A point of the line is a number."""
     return coordinates[0] if len(coordinates) == 1 else coordinates

@@ -24,6 +24,7 @@ from exactkernel.spectra.report import (
     rank_report,
     short_form,
     show_matrix,
+    shows_features,
     visible_entries,
 )
 from exactkernel.validity.explain import feature_map
@@ -57,14 +58,12 @@ def entries_steps(gram: Gram) -> Iterator[Block]:
     if proof and features:
         yield Heading("Feature map")
         yield from squares_steps(matrix.kernel, proof, matrix.size)
-        yield Directive(
-            f"Phi := [{', '.join(f'phi(p_{i + 1})' for i in range(matrix.size))}]" + "^T" * (matrix.size == 1)
-        )
+        rows = r" \\ ".join(rf"\phi(p_{{{i + 1}}})^\top" for i in range(matrix.size))
+        yield Directive(rf"\Phi := \begin{{pmatrix}} {rows} \end{{pmatrix}}")
     yield Heading("Gram matrix")
-    displays = list(show_matrix(matrix, gram.psd.evidence))
-    rows = r" Row $i$ of $\Phi$ is $\phi(p_i)^\top$." if features else ""
-    yield say("Its entries are $K_{ij} = k(p_i,p_j)$." + rows)
-    yield from displays
+    through_features = r" Row $i$ of $\Phi$ is $\phi(p_i)^\top$." * shows_features(matrix, gram.psd.evidence)
+    yield say("Its entries are $K_{ij} = k(p_i,p_j)$." + through_features)
+    yield from show_matrix(matrix, gram.psd.evidence)
 
 
 def eigenvalue_list(gram: Gram) -> Row:

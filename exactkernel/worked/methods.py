@@ -16,7 +16,7 @@ from exactkernel.models.perceptron import Perceptron
 from exactkernel.models.ridge import Ridge
 from exactkernel.spectra.report import entry_name, visible_entries
 from exactkernel.worked.dual import is_labels, solution_steps
-from exactkernel.worked.givens import define, ones_directive, point, set_up
+from exactkernel.worked.givens import define, point, set_up
 from exactkernel.worked.matrix import entries_steps, spectrum_steps, training_steps
 from exactkernel.worked.predictor import ENCLOSED, closed_form_steps, prediction_steps, predictor_directive
 
@@ -158,11 +158,10 @@ def pca_steps(result: PCA) -> Iterator[Block]:
     yield from set_up(result.uncentred)
     yield from entries_steps(result.gram)
     yield Heading("Centring")
-    yield ones_directive(size)
-    yield Directive(rf"H := I - \mathbf{{1}}\mathbf{{1}}^\top/{size}")
+    centring = rf"I - \mathbf{{1}}_{{{size}}}\mathbf{{1}}_{{{size}}}^\top/{size}"
+    yield Directive(f"H := {centring}")
     yield say(
-        r"Subtracting the mean from every feature vector multiplies $K$ on both sides by"
-        rf" $H = I - \mathbf{{1}}\mathbf{{1}}^\top/{size}$:"
+        f"Subtracting the mean of the feature vectors multiplies $K$ on both sides by $H = {centring}$:"
     )
     yield show("HKH = @", visible_entries(result.subject))
     yield Heading("Spectrum")

@@ -10,11 +10,13 @@ from exactkernel.display.blocks import Block, Conclusion, Directive, Equation, H
 from exactkernel.display.templates import literal, say, show
 from exactkernel.display.values import MOST_SHOWN
 from exactkernel.errors import Undefined
+from exactkernel.exact import arrays
 from exactkernel.kernels.kernel import Kernel
 from exactkernel.notation.vectors import in_coordinates
 from exactkernel.spectra.report import each_apart
 from exactkernel.validity.explain import explain_squares, feature_map
 from exactkernel.validity.features import FeatureCheck
+from exactkernel.validity.points import simple_points
 from exactkernel.validity.prove import Validity
 from exactkernel.worked.givens import (
     define,
@@ -26,7 +28,7 @@ from exactkernel.worked.givens import (
     the_kernel,
 )
 
-_GENERIC_POINTS = 2  # on which `check` tries the argument that holds for any number of them
+_MOST_GENERIC_WEIGHTS = 8  # beyond this, `check` tries the sum of squares at just one vector a
 
 
 def phi_directive(features: list[sympy.Expr], dimension: int | None) -> Directive:
@@ -56,8 +58,12 @@ def squares_steps(kernel: Kernel, proof: SumOfSquares, size: int) -> Iterator[Bl
         yield Directive("k(x,z) = phi(x)^T phi(z)")
     *steps, last = (_as_a_step(block, dimension) for block in explain_squares(kernel, proof))
     yield from steps
-    taken = any(parameter.name == "a" for parameter in kernel.parameters)
-    yield Directive("skip" if taken else f"a in R^{size}")
+    if any(parameter.name == "a" for parameter in kernel.parameters):
+        yield Directive("skip")
+    elif size <= _MOST_GENERIC_WEIGHTS:
+        yield Directive(f"a in R^{size}")
+    else:
+        yield define(a=arrays.rational_array([(-2) ** (i % 3) for i in range(size)]))
     yield last
 
 
@@ -81,9 +87,13 @@ def argument_steps(result: Validity) -> Iterator[Block]:
         yield from steps
     elif isinstance(evidence, SumOfSquares):
         yield Heading("Feature map and proof")
-        points = ", ".join(f"p_{i + 1}" for i in range(_GENERIC_POINTS))
-        yield Directive("psd(k)", f"{points} in {kernel.domain}", "K := gram(k, p)")
-        yield from squares_steps(kernel, evidence, _GENERIC_POINTS)
+        if evidence.reduced:  # the identity holds only on the domain, whose equations `check` does not use
+            points = simple_points(kernel.domain, kernel.domain.dimension or 1)
+            yield point_directive(arrays.matrix([first := next(points), next(points, first)]))
+        else:
+            yield Directive(f"p_1, p_2 in {kernel.domain}")
+        yield Directive("psd(k)", "K := gram(k, p)")
+        yield from squares_steps(kernel, evidence, 2)
     elif result.proved:
         yield Heading("Proof")
         yield Directive("psd(k)")
