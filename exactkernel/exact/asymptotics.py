@@ -44,6 +44,7 @@ _ANALYTIC = frozenset(
         "erf",
     )
 )
+_MULTIPLIED_OUT = 16  # the highest such power
 _MOST_TERMS = 200
 _VARIABLE = sympy.Dummy(real=True)
 
@@ -161,7 +162,7 @@ class Expander:
 
     def _power(self, base: Series, exponent: Number) -> Series:
         whole = isinstance(exponent, fmpq) and exponent.q == 1
-        if whole and 0 <= exponent <= 16:
+        if isinstance(exponent, fmpq) and whole and 0 <= exponent <= _MULTIPLIED_OUT:
             return self.product([base] * int(exponent))
         if not base.exponents:
             return base  # a power of 0 is 0 wherever it is defined

@@ -169,7 +169,8 @@ def _enclosed_function(function: sympy.FunctionClass) -> Callable[..., fmpq | ar
 
     def enclosed(*arguments: fmpq | arb) -> fmpq | arb:
         if exact and all(isinstance(argument, fmpq) for argument in arguments):
-            return exact(*arguments)
+            counts = function.__name__ in ("factorial", "binomial")
+            return arb.nan() if counts and min(arguments) < 0 else exact(*arguments)
         return on_balls(*map(arb, arguments))
 
     return enclosed

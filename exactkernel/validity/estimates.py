@@ -15,7 +15,7 @@ from exactkernel.exact.functions import Condition
 from exactkernel.kernels.assumptions import Parameters
 from exactkernel.kernels.kernel import Kernel
 from exactkernel.limits import checkpoint
-from exactkernel.notation.vectors import DISTANCE_SQUARED, DOT, Total, is_input
+from exactkernel.notation.vectors import DISTANCE_SQUARED, DOT, X_I, Z_I, Total, is_input
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
@@ -133,22 +133,24 @@ class FloatPairs:
             base, exponent = operands
             whole = exponent.ndim == 0 and exponent % 1 == 0
             return np.asarray((base if whole else _clipped(base, 0, np.inf)) ** exponent)
-        return np.asarray(_FUNCTIONS.get(expr.func.__name__, lambda *_: np.array(np.nan))(*operands))
+        function = _FUNCTIONS.get(expr.func.__name__)
+        return np.asarray(function(*operands) if function else np.nan)
 
-    def breaks(self, condition: Condition) -> NDArray[np.bool_]:
-        """The pairs at which the condition seems to fail."""
-        per_coordinate = any(s.name.endswith("_i") for o in condition.operands for s in o.free_symbols)
+    def breaks(self, *conditions: Condition) -> NDArray[np.bool_]:
+        """The pairs at which one of the conditions seems to fail."""
         broken = np.zeros((len(self.left), len(self.right)), dtype=bool)
-        for index in range(self.left.shape[1] if per_coordinate else 1):
-            t, last = (self.value(condition.operands[k], index) for k in (0, -1))
-            fractional = abs(last - np.rint(last)) > _SLACK
-            broken |= {
-                "nonzero": t == 0,
-                "nonnegative": t < -_SLACK,
-                "positive": t <= 0,
-                "integer": fractional,
-                "power": ((t == 0) & (last <= 0)) | ((t < -_SLACK) & fractional),
-            }[condition.need]
+        for condition in conditions:
+            per_coordinate = any(operand.has(X_I, Z_I) for operand in condition.operands)
+            for index in range(self.left.shape[1] if per_coordinate else 1):
+                t, last = (self.value(condition.operands[k], index) for k in (0, -1))
+                fractional = abs(last - np.rint(last)) > _SLACK
+                broken |= {
+                    "nonzero": t == 0,
+                    "nonnegative": t < -_SLACK,
+                    "positive": t <= 0,
+                    "integer": fractional,
+                    "power": ((t == 0) & (last <= 0)) | ((t < -_SLACK) & fractional),
+                }[condition.need]
         return broken
 
 
@@ -169,12 +171,10 @@ class Estimate:
         with np.errstate(all="ignore"):
             pairs = FloatPairs(points, points, parameters)
             gram = np.broadcast_to(pairs.value(kernel.expr), (len(points),) * 2)
-            unknown = ~(abs(gram) < _HUGE)
-            for condition in kernel.open_conditions:
-                unknown |= pairs.breaks(condition)
+            unknown = ~(abs(gram) < _HUGE) | pairs.breaks(*kernel.open_conditions)
             sizes = abs(gram.diagonal())
             unknown[np.diag_indices(len(points))] |= (sizes > 0) & (sizes < _TINY)
-        self.kept = _known_block(unknown)
+        self.kept = known_block(unknown)
         self._points = points[self.kept]
         gram = gram[np.ix_(self.kept, self.kept)] if len(self.kept) < len(points) else gram
         sizes = abs(gram.diagonal())
@@ -229,7 +229,7 @@ def definite(matrix: Floats) -> bool:
     return True
 
 
-def _known_block(unknown: NDArray[np.bool_]) -> Indices:
+def known_block(unknown: NDArray[np.bool_]) -> Indices:
     """Indices among which no entry is unknown; earlier ones are preferred."""
     usable = ~unknown.diagonal()
     unknown = (unknown | unknown.T) & usable & usable[:, None]

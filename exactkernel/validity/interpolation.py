@@ -22,6 +22,7 @@ from exactkernel.exact.real import Number, accurate_ball, expression
 from exactkernel.exact.regions import Region
 from exactkernel.kernels.assumptions import Parameters
 from exactkernel.kernels.domain import Domain
+from exactkernel.kernels.evaluation import Pairs
 from exactkernel.kernels.expansion import Expansion
 from exactkernel.kernels.kernel import Kernel
 from exactkernel.limits import checkpoint
@@ -73,9 +74,8 @@ def _asymmetric_pairs(
 ) -> Iterator[AsymmetricPair]:
     points = first_points(domain, expansion.dimension, 2 * len(expansion.monomials) + 8)
     for later, point in enumerate(points[:, None]):
-        there, back = (
-            kernel.values(*pair, parameters).ravel() for pair in ((points, point), (point, points))
-        )
+        there = Pairs(points, point, parameters)(kernel.expr)[:, 0]
+        back = Pairs(point, points, parameters)(kernel.expr)[0]
         for earlier in np.flatnonzero(there != back)[:1]:
             yield AsymmetricPair(points[sorted((earlier, later))], parameters)
 
@@ -109,7 +109,7 @@ def interpolated(domain: Domain, expansion: Expansion, targets: Array) -> tuple[
     dimension = expansion.dimension
     involved = np.array(expansion.monomials)[targets.astype(bool).any(axis=1)].any(axis=0)
     if not involved.any() or domain.shape == "sphere" or arrays.zeros(dimension) not in domain:
-        involved[:] = True
+        involved = np.ones(dimension, dtype=bool)
     rank = int(involved.sum())
     for count in (2**k for k in itertools.count(1)):
         checkpoint()

@@ -28,16 +28,16 @@ def scaled(terrain: Terrain) -> Iterator[Floats]:
     """Small grids of every size, and points ever nearer to and further from each landmark."""
     if terrain.is_sphere or terrain.domain.members:
         return
-    steps = _FAR[::2] if terrain.is_discrete else np.column_stack([_FAR[:-1:2], _NEAR[::2]]).ravel()
-    offsets = np.concatenate([[0], _FAR, -_FAR, _NEAR, -_NEAR])[:, None]
+    steps = _FAR if terrain.is_discrete else np.column_stack([_FAR[:-1], _NEAR]).ravel()
+    offsets = np.append(0, np.column_stack([steps, -steps]))[:, None]
     for dimension in terrain.dimensions((1, 2)):
-        shape = padded(patterns.lattice(min(dimension, 3), 13 if dimension == 1 else 27), dimension)
-        for centre, step in itertools.product(terrain.landmarks[:3], steps):
-            yield terrain.point(centre, dimension) + step * shape
         for centre in terrain.landmarks:
             yield terrain.point(terrain.home, dimension) + padded(centre - terrain.home + offsets, dimension)
             if dimension > 1:
                 yield (centre + offsets) * np.ones(dimension)
+        shape = padded(patterns.lattice(min(dimension, 3), 13 if dimension == 1 else 27), dimension)
+        for centre, step in itertools.product(terrain.landmarks[:3], steps[np.arange(len(steps)) % 4 < 2]):
+            yield terrain.point(centre, dimension) + step * shape
 
 
 def twins(terrain: Terrain) -> Iterator[Floats]:
@@ -45,8 +45,8 @@ def twins(terrain: Terrain) -> Iterator[Floats]:
     if terrain.is_discrete or (terrain.is_sphere and terrain.domain.dimension == 1):
         return
     dimension = terrain.dimensions([1 + terrain.is_sphere])[0]
-    for step in _NEAR[:24:2]:
-        line = step * patterns.lattice(1, 7)
+    for count, step in itertools.product((2, 7), _NEAR[:24:2]):
+        line = step * patterns.lattice(1, count)
         if terrain.is_sphere:
             arc = padded(np.hstack([1 - line**2, 2 * line]) / (1 + line**2), dimension)
             yield np.stack([arc, -arc], axis=1).reshape(-1, dimension)

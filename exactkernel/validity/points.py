@@ -6,6 +6,7 @@ import random
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+import numpy as np
 import sympy
 from flint import fmpq
 
@@ -90,7 +91,7 @@ def dimensions(kernel: Kernel, wanted: Iterable[int]) -> list[int]:
 def on_sphere(chart: Array) -> Array:
     """Inverse stereographic projection of the rows, which keeps them rational; 0 goes to (1, 0, …)."""
     size = (chart * chart).sum(axis=1, keepdims=True) if chart.size else arrays.zeros(len(chart), 1)
-    return arrays.matrix([[1 - s[0], *(2 * row)] for s, row in zip(size, chart, strict=True)]) / (1 + size)
+    return np.asarray(np.hstack([1 - size, 2 * chart]) / (1 + size))
 
 
 def simple_points(domain: Domain, dimension: int) -> Iterator[Array]:
@@ -144,7 +145,7 @@ def _candidates(domain: Domain, dimension: int) -> Iterator[Array]:
         if domain.shape == "sphere":
             point = on_sphere(point[None, 1:])[0] * generator.choice((1, -1))
         elif domain.shape == "ball":
-            point = point / (1 + (point @ point).floor())
+            point = point / (1 + arrays.product(point, point).floor())
         yield point
 
 

@@ -12,6 +12,7 @@ from exactkernel.kernels.evaluation import Pairs
 from exactkernel.kernels.kernel import Kernel
 from exactkernel.limits import checkpoint
 from exactkernel.matrices.definite import tidied
+from exactkernel.validity.estimates import FloatPairs, as_floats, known_block
 
 MOST_BITS = 3072
 _LONGEST_COEFFICIENT = 4000  # bits
@@ -22,13 +23,21 @@ def failure(
     kernel: Kernel, points: Array, parameters: Parameters, bits: int
 ) -> Witness | AsymmetricPair | None:
     """What is wrong with the Gram matrix on these points of the domain, if this precision shows it."""
+    if kernel.open_conditions:
+        floats = as_floats(points)
+        with np.errstate(all="ignore"):
+            points = points[
+                known_block(FloatPairs(floats, floats, parameters).breaks(*kernel.open_conditions))
+            ]
+    if not len(points):
+        return None
     with ctx.workprec(min(bits, MOST_BITS)):
         try:
             values = Pairs(points, points, parameters, enclosed=True)(kernel.expr)
         except (InputError, Undecided, ZeroDivisionError):
             return None
         gram = arrays.vector(map(arb, values.flat)).reshape(values.shape)
-        known = _known(gram)
+        known = known_block(~np.frompyfunc(arb.is_finite, 1, 1)(gram).astype(bool))
         points, gram = points[known], gram[np.ix_(known, known)]
         for i, j in np.argwhere(gram != gram.T)[:1]:  # balls are unequal only if they are disjoint
             return AsymmetricPair(points[[i, j]], parameters)
@@ -46,16 +55,6 @@ def failure(
         a = tidied(arrays.vector(entry.fmpq() for entry in direction), balls)
     used = np.flatnonzero(a != fmpq(0))
     return Witness(points[support[used]], a[used], parameters)
-
-
-def _known(gram: Array) -> list[int]:
-    """Indices among which every ball is finite."""
-    finite = np.frompyfunc(arb.is_finite, 1, 1)(gram).astype(bool)
-    known: list[int] = []
-    for i in range(len(gram)):
-        if finite[i, [*known, i]].all() and finite[known, i].all():
-            known.append(i)
-    return known
 
 
 def _negative_direction(gram: Array) -> Array | None:

@@ -69,7 +69,7 @@ def _argument(claim: IsValid, evidence: Evidence) -> Iterator[Block]:
 
 
 def _explain(evidence: Obstruction, setting: Setting) -> Iterator[Block]:
-    quantity = expression(evidence.quantity(setting))
+    quantity = _readable(expression(evidence.quantity(setting)))
     match evidence:
         case UndefinedAt(paths=paths, condition=index):
             condition = setting.kernel.conditions[index]
@@ -84,7 +84,7 @@ def _explain(evidence: Obstruction, setting: Setting) -> Iterator[Block]:
         case NegativeDeterminant(points=points, rows=rows):
             yield Paragraph(f"Take the point{'s' * (len(points) > 1)}")
             yield from listed_points(points)
-            yield Equation(*_tested(rows), same(" = "), sympy.factor(quantity), _NEGATIVE)
+            yield Equation(*_tested(rows), same(" = "), quantity, _NEGATIVE)
         case NegativeLimit(paths=paths, rows=rows):
             yield from _moving_points(paths)
             term = sympy.Mul(quantity, _STEP ** evidence.leading(setting)[0], evaluate=quantity.is_number)
@@ -92,7 +92,17 @@ def _explain(evidence: Obstruction, setting: Setting) -> Iterator[Block]:
         case _:
             lead, shown = _limit_of_forms(evidence)
             yield Paragraph(lead)
-            yield Equation(shown, sympy.factor(quantity), _NEGATIVE)
+            yield Equation(shown, quantity, _NEGATIVE)
+
+
+def _readable(quantity: sympy.Expr) -> sympy.Expr:
+    """With 2^a for exp(a·log 2), and a polynomial in factors."""
+    powers = {}
+    for call in quantity.atoms(sympy.exp):
+        exponent, logarithm = call.exp.as_independent(sympy.log, as_Add=False)
+        if isinstance(logarithm, sympy.log):
+            powers[call] = logarithm.args[0] ** exponent
+    return sympy.factor(quantity) if quantity.is_rational_function() else quantity.xreplace(powers)
 
 
 def _tested(rows: Array) -> list[object]:

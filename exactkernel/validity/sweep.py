@@ -42,15 +42,10 @@ _SHARE = 1 / 6  # of the time limit, for any one attempt
 _TROUBLE = (Rejected, InputError, Undecided, ZeroDivisionError)
 
 
-def ascending(left: Interval, right: Interval) -> int:
-    """The order of disjoint intervals."""
-    if left.high is None or right.low is None:
-        return 1
-    return (
-        -1
-        if left.high < right.low or (left.high == right.low and not (left.high_closed and right.low_closed))
-        else 1
-    )
+def _start(settled: tuple[Piece, Verdict]) -> tuple[object, ...]:
+    """The key by which disjoint pieces ascend."""
+    values = settled[0].values
+    return (False,) if values.low is None else (True, values.low, not values.low_closed)
 
 
 class Sweep:
@@ -110,7 +105,7 @@ class Sweep:
             return False
         self.gaps = [rest for gap in self.gaps for rest in without(gap, values)]
         self.settled.append(found)
-        self.settled.sort(key=functools.cmp_to_key(lambda a, b: ascending(a[0].values, b[0].values)))
+        self.settled.sort(key=_start)
         while isinstance(evidence, Obstruction) and self._joined(evidence):
             pass
         return True

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import sympy
@@ -27,14 +28,16 @@ from exactkernel.validity.witness import quick_witnesses, witnesses
 
 _SIMPLE_VALUES, _SCALED_VALUES = 30, 2
 _INTERVALS = ("[0,oo)", "(0,oo)", "[-1,1]", "(-1,1)", "[0,1]", "[0,1)", "(0,1]", "(0,1)", "[1,oo)", "(1,oo)")
+_LAST_RESORT = "narrow the domain or the assumptions, or change the formula, as from sin(t)/t to sinc(t)"
 _JUMPS = (sympy.floor, sympy.ceiling, sympy.sign, IsZero)
 
 
 def refuse_if_undefined(kernel: Kernel) -> None:
     """Raise `Undefined` if the formula is seen to be so somewhere, unless `witnesses` refutes it anyway."""
-    if not kernel.open_conditions or (place := _undefined_place(kernel)) is None:
+    if not kernel.open_conditions or (found := _undefined_place(kernel)) is None:
         return
-    repair = next(_repairs(kernel), "narrow the domain, or assume more of the parameters")
+    place, parameters = found
+    repair = next(_repairs(kernel, parameters), _LAST_RESORT)
     try:
         if first_verdict(IsValid(kernel), witnesses(kernel, costly=False), "").refuted:
             return
@@ -43,7 +46,7 @@ def refuse_if_undefined(kernel: Kernel) -> None:
     raise Undefined(f"{place}; {repair}")
 
 
-def undefined_pairs(
+def _undefined_pairs(
     kernel: Kernel, parameters: Parameters, points: Floats
 ) -> Iterator[tuple[Condition, Array]]:
     """Conditions with a pair of rational points of the domain, from among these, at which they fail."""
@@ -63,16 +66,16 @@ def undefined_pairs(
                 continue
 
 
-def _undefined_place(kernel: Kernel) -> str | None:
+def _undefined_place(kernel: Kernel) -> tuple[str, Parameters] | None:
     for family, count in ((layouts.simple, _SIMPLE_VALUES), (layouts.scaled, _SCALED_VALUES)):
         for parameters in itertools.islice(parameter_values(kernel), count):
             for layout in family(Terrain(kernel, parameters)):
                 points = layout[inside(kernel.domain, layout)]
-                for condition, pair in undefined_pairs(kernel, parameters, points):
+                for condition, pair in _undefined_pairs(kernel, parameters, points):
                     place = f"at {_pair_text(pair)}{with_values(parameters)}"
-                    return f"{place}, {condition.source} is undefined: {condition.complaint}"
+                    return f"{place}, {condition.source} is undefined: {condition.complaint}", parameters
                 if crossing := _zero_between(kernel, parameters, points):
-                    return crossing
+                    return crossing, parameters
     return None
 
 
@@ -106,10 +109,10 @@ def _zero_between(kernel: Kernel, parameters: Parameters, points: Floats) -> str
     return None
 
 
-def _repairs(kernel: Kernel) -> Iterator[str]:
+def _repairs(kernel: Kernel, failing: Parameters) -> Iterator[str]:
     """Changes after which the formula is proved to be defined; first those that no simple points refute."""
     names = [name.name for name in kernel.parameters]
-    singles = [(f"{name} {relation} 0",) for relation in (">", "<", "!=") for name in names]
+    singles = [(f"{name} {relation} {failing[name]}",) for relation in (">", "<", "!=") for name in names]
     assumptions = [(), *singles, *([tuple(f"{name} > 0" for name in names)] if names[1:] else [])]
     refuted = []
     for domain, assumed in itertools.product([kernel.domain, *_narrower(kernel.domain)], assumptions):
@@ -129,7 +132,8 @@ def _repairs(kernel: Kernel) -> Iterator[str]:
 
 def _narrower(domain: Domain) -> Iterator[Domain]:
     """Familiar parts of the domain, the widest first."""
-    yield read_domain(str(domain).removesuffix(r"\{0}") + r"\{0}")
+    if domain.dimension != 1 or domain.interval.low != 0:  # otherwise that is an interval, which comes below
+        yield replace(domain, punctured=True)
     if domain.shape != "box":
         return
     size = domain.dimension or "n"
