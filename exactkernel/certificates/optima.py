@@ -57,6 +57,9 @@ class Face:
         require_constants(multipliers, len(self.rows))
         return np.asarray(arrays.product(multipliers, self.rows))
 
+    def clipped(self, values: Array) -> Array:
+        return arrays.vector(min(max(value, ZERO), self.cap) for value in values)
+
     def require_member(self, x: Array) -> None:
         require_constants(x, len(self.tight))
         require((x >= 0).all() and (x <= self.cap).all(), "another optimum leaves the bounds on α")
@@ -128,8 +131,8 @@ class Projection(Evidence):
         if claim.dimension:
             require(self.multipliers is not None, "the least norm is not shown")
             assert self.multipliers is not None
-            clipped = [min(max(value, ZERO), face.cap) for value in face.combination(self.multipliers)]
-            require(clipped == list(face.start), "another optimum may have a smaller norm")
+            clipped = face.clipped(face.combination(self.multipliers))
+            require((clipped == face.start).all(), "another optimum may have a smaller norm")
 
 
 def _points_text(indices: tuple[int, ...]) -> str:

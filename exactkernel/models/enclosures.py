@@ -23,9 +23,9 @@ from exactkernel.limits import checkpoint
 Value: TypeAlias = Number | arb
 
 _SAMPLE = 6
-_MOST_TRANSCENDENTAL, _MOST_ALGEBRAIC = 12, 40  # distinct points
-_LARGEST_FIELD_DEGREE = 16
-_LARGEST_DEGREE = 400  # of a determinant, as a polynomial in the generators
+_MOST_TRANSCENDENTAL, _MOST_ALGEBRAIC = 9, 40  # points
+_LARGEST_DEGREE = 160  # of a determinant, as a polynomial in one generator
+_GROWTH = 3  # of the work, with each further generator
 _PUBLIC_DIGITS = 30
 
 
@@ -40,27 +40,27 @@ def _field(entries: Array) -> Field:
 
 
 def closed_form_in_reach(matrix: Subject, unknowns: Sequence[int]) -> bool:
-    """Whether exact elimination on this principal block is quick, and gives values that one could read."""
+    """Whether exact elimination is quick, and gives values that one could read.
+
+    A large matrix counts as rational if a sample of it is, and so is its block on the `unknowns`.
+    """
     if matrix.symbols or (isinstance(matrix, KernelMatrix) and matrix.kernel.feature_bound < np.inf):
         return True
     sample = matrix.distinct[:: 1 + len(matrix.distinct) // _SAMPLE]
     corner = matrix.block(sample, sample)
     if arrays.is_rational(corner) and arrays.is_rational(matrix.block(unknowns, unknowns)):
         return True
-    if len(matrix.distinct) > (_MOST_ALGEBRAIC if _field(corner).algebraic else _MOST_TRANSCENDENTAL):
+    if matrix.size > (_MOST_ALGEBRAIC if _field(corner).algebraic else _MOST_TRANSCENDENTAL):
         return False
-    if len(unknowns) <= 2:
-        return True
-    block = matrix.block(unknowns, unknowns)
+    size, block = len(matrix.distinct), matrix.block(matrix.distinct, matrix.distinct)
     field = _field(block)
-    if field.degree(family for family in field.families if family.algebraic) > _LARGEST_FIELD_DEGREE:
-        return False
-    if field.algebraic:
-        return True
+    radicals = field.degree(family for family in field.families if family.algebraic)
+    if size <= 2 or field.algebraic:
+        return size <= 2 or size * radicals <= _LARGEST_DEGREE
     forms = (entry.form.inside(field) for entry in block.flat if isinstance(entry, Real))
     degree = max(form.numerator.total_degree() + form.denominator.total_degree() for form in forms)
-    most = 9 if len(field.families) == 1 else 4
-    return len(unknowns) <= most and bool(degree * len(unknowns) <= _LARGEST_DEGREE or len(unknowns) == 3)
+    growth = _GROWTH ** (len(field.families) - 1)
+    return bool(size * degree * growth <= _LARGEST_DEGREE)
 
 
 def is_enclosed(value: Any) -> bool:

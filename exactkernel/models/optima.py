@@ -28,6 +28,7 @@ from exactkernel.spectra.routes import decide_rank
 
 MOST_CLASSIFIED = 150  # points on the margin whose α varies; each may need a linear programme
 _MOST_LISTED = 10  # such points, for listing every corner
+_MOST_NEWTON_STEPS = 20
 
 
 def lowest(objective: Objective, start: Array, box: tuple[Array, Array]) -> tuple[Array, Array]:
@@ -35,6 +36,27 @@ def lowest(objective: Objective, start: Array, box: tuple[Array, Array]) -> tupl
     point, multipliers = minimise(objective, start, *box)
     assert multipliers is not None
     return point, multipliers
+
+
+def _by_clipping(face: Face) -> tuple[Array, Array] | None:
+    """The least-norm optimum and its multipliers by Newton's method on the dual, if that settles.
+
+    It moves any number of entries to their bounds at once, where a pivot moves one.
+    """
+    multipliers, x = arrays.zeros(len(face.rows)), arrays.zeros(len(face.tight))
+    free = np.ones(len(x), bool)
+    for _ in range(_MOST_NEWTON_STEPS):
+        checkpoint()
+        if not (shortfall := arrays.product(face.rows, face.start - x)).any():
+            return x, multipliers
+        columns = face.rows[:, free]
+        if (change := arrays.solve(arrays.product(columns, columns.T), shortfall)) is None:
+            break
+        multipliers = multipliers + change
+        unclipped = face.combination(multipliers)
+        x = face.clipped(unclipped)
+        free = x == unclipped
+    return None
 
 
 class Optima:
@@ -60,7 +82,7 @@ class Optima:
     def _least(self) -> tuple[Array, Array]:
         if self._plainly_unique:
             return self.face.start, arrays.zeros(len(self.face.rows))
-        return lowest(Norm(self.face.rows), self.face.start, self.face.box)
+        return _by_clipping(self.face) or lowest(Norm(self.face.rows), self.face.start, self.face.box)
 
     @cached_property
     def interior(self) -> Interior:
@@ -68,11 +90,24 @@ class Optima:
         face, x = self.face, self._least[0]
         while self._bound(x).any():
             cost = arrays.rational_array((x == face.cap).astype(int) - (x == ZERO))
+            if (inside := self._all_inwards(x, -cost)) is not None:
+                return Interior(inside, arrays.zeros(len(face.rows)))
             further, multipliers = lowest(Linear(face.rows, cost), x, face.box)
             if not arrays.product(cost, further - x):
                 return Interior(x, -multipliers)
             x = (x + further) / 2
         return Interior(x, arrays.zeros(len(face.rows)))
+
+    def _all_inwards(self, x: Array, inwards: Array) -> Array | None:
+        """An optimum with no entry at a bound, if the free entries can make up for all moving at once."""
+        face, free, direction = self.face, ~self._bound(x), inwards.copy()
+        if not free.any():
+            return None
+        if (balance := arrays.solve(face.rows[:, free], -arrays.product(face.rows, inwards))) is None:
+            return None
+        direction[free] = balance
+        room = min(face.cap, *x[free], *(face.cap - x[free]))
+        return np.asarray(x + direction * (room / (2 * max(abs(direction)))))
 
     @cached_property
     def free(self) -> list[int]:
