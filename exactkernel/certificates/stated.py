@@ -15,6 +15,7 @@ from exactkernel.certificates.svm import Failure, IsOptimum, Multipliers, SVMPro
 from exactkernel.errors import InputError
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
+from exactkernel.exact.printing import formula_text
 from exactkernel.exact.rationals import ONE, ZERO
 from exactkernel.exact.real import Number, is_symbolic
 from exactkernel.kernels.evaluation import Pairs
@@ -65,7 +66,10 @@ class Stated:
 
     def __str__(self) -> str:
         low, high = number_text(self.low), number_text(self.high)
-        return f"{self.symbol} = {low}" if self.low == self.high else f"{self.symbol} in [{low}, {high}]"
+        name = self.symbol + (
+            "" if self.feature is None else f" (for the feature {formula_text(self.feature)})"
+        )
+        return f"{name} = {low}" if self.low == self.high else f"{name} in [{low}, {high}]"
 
 
 @dataclass(frozen=True, eq=False)

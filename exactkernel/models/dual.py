@@ -46,7 +46,6 @@ class Dual(Model):
         """`source` says what is `given`: "targets", "weights" or "beta"."""
         super().__init__(matrix, classes, at)
         self.source, self.given, self.exact_bias = source, given, bias
-        self._at, self._bias = at, bias
         if source == "weights" and len(given) != len(self.feature_map):
             features = ", ".join(map(str, self.feature_map[:MOST_SHOWN]))
             raise InputError(

@@ -27,7 +27,7 @@ from exactkernel.models.active_set import Linear, Norm, Objective, minimise
 from exactkernel.spectra.routes import decide_rank
 
 MOST_CLASSIFIED = 150  # points on the margin whose α varies; each may need a linear programme
-_MOST_LISTED = 10  # such points, for listing every corner
+_MOST_LISTED, _MOST_LISTED_IRRATIONAL = 10, 6  # such points, for listing every corner
 _MOST_NEWTON_STEPS = 20
 
 
@@ -168,8 +168,9 @@ class Optima:
         face, centre = self.face, self.interior.point
         if not self.dimension:
             return [face.whole(centre)]
-        if len(self.free) > _MOST_LISTED:
-            raise Undecided(f"the corners are listed when α varies at no more than {_MOST_LISTED} points")
+        most = _MOST_LISTED if arrays.is_rational(centre) else _MOST_LISTED_IRRATIONAL
+        if len(self.free) > most:
+            raise Undecided(f"the corners are listed when α varies at no more than {most} points")
         directions = arrays.null_space(face.rows[:, self.free]).T
         bounds = [ZERO] if face.optimum.problem.C is None else [ZERO, face.cap]
         found: list[list[object]] = []

@@ -157,7 +157,8 @@ class PCA(Gram):
             if len(found) >= self.count or eigenvalue.low is None or eigenvalue.low <= 0:
                 break
             root = eigenvalue.root
-            if root and root.exact is not None and (root.polynomial.degree <= 2 or eigenvalue.count > 1):
+            short = root and root.polynomial.degree <= (2 if self.subject.is_rational else 1)
+            if root and (short or eigenvalue.count > 1) and root.exact is not None:
                 found += self._exact_components(root.exact, self.count - len(found))
             elif eigenvalue.count == 1:
                 found.append(self._enclosed_component(place))

@@ -112,9 +112,6 @@ def multipliers_report(fit: SVM) -> Iterator[Block]:
             yield Paragraph(f"{title}: {_listed(rows)}.")
 
 
-_multipliers = multipliers_report
-
-
 def _offset(fit: SVM, i: int, relation: Tex) -> Equation:
     found, y, p = fit.multipliers, indexed("y", i + 1), indexed("p", i + 1)
     formula = Tex(f"{y.text} − wᵀφ({p.text}) = ", rf"{y.latex} - w^\top\phi({p.latex}) = ")
