@@ -76,6 +76,8 @@ def as_array(value: Any) -> Array:
 
 def as_floats(values: Array) -> Array:
     """In their own precision, or float64. What is not real becomes NaN."""
+    if values.dtype.kind not in "biufcO":  # widening a bfloat16 would hide how coarse it is
+        raise InputError(f"the values have the type {values.dtype}; compute in float16, float32 or float64")
     if values.dtype.kind in "cO":
         values = values if values.dtype.kind == "c" else values.astype(complex)
         values = np.where(values.imag == 0, values.real, np.nan)
@@ -118,7 +120,8 @@ def implementation_of(
                 inputs = candidate.inputs(sample)
                 candidate(inputs, inputs)
             except Exception as error:
-                errors[candidate.takes] = error
+                if candidate.dtype is not None:  # that it takes no Fractions is no news
+                    errors[candidate.takes] = error
                 if isinstance(error, Inexact):
                     break
             else:

@@ -77,7 +77,7 @@ def test_polynomial_kernels_are_valid_on_all_point_sets(coqc):
         ek.prove("(dot(x,z) + c)^3", on="R^2", assume="c >= 0"),
         ek.prove("(gamma*dot(x,z) + c^2)^3", on="R^n", assume="gamma > 0"),
         ek.prove("4 - norm(x-z)^2", on="sphere(3)"),
-        ek.prove("2 - norm(x-z)^2", on="{0,1}^2"),
+        ek.prove("dot(x,z)^2 - dot(x,z)", on="{0,1}^2"),
         ek.prove("1 + x*z", on="N"),
         ek.prove("0"),
     ]
@@ -107,6 +107,7 @@ def test_rational_matrices_are_decided(coqc):
     results = [
         ek.gram(matrix=[[2, -1], [-1, "1/2"]]),
         ek.gram(matrix=[[0]]),
+        ek.gram("x*z - 1", [2]),
         ek.gram(matrix=[[1, 2], [2, 1]]),
         ek.gram(matrix=[[1, 2], [3, 1]]),
         ek.gram("gcd(x,z)", [1, 2, 4, 6], on="N"),

@@ -59,6 +59,14 @@ def test_cancellation_far_out_is_inaccuracy(given):
     assert_kernel(given(gp.RBF()), points=FAR)
 
 
+def test_noise_that_turns_to_nan_nearby_is_inaccuracy_too():
+    def laplacian(X, Z):
+        return np.exp(-np.sqrt((X * X).sum(axis=1)[:, None] + (Z * Z).sum(axis=1) - 2 * X @ Z.T))
+
+    points = [(99999999.73199591, 99999999.62809928), (99999999.65053652, 99999997.96873099), (1e8, 1e8)]
+    assert diagnosed(laplacian, points=points)[0] == "inaccurate"
+
+
 @pytest.mark.parametrize(("dtype", "seed"), [("float64", 1), ("float32", 2)])
 @pytest.mark.parametrize("kernel", SOUND)
 def test_sound_kernels_raise_no_alarm(kernel, dtype, seed):
