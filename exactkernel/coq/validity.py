@@ -145,6 +145,8 @@ def _for_all(kernel: Kernel) -> str:
 def _weight(weight: sympy.Expr, kernel: Kernel) -> str:
     """Written so that its sign is plain: as a sum of products of squares and non-negative numbers."""
     if not weight.free_symbols:
+        if weight < 0:
+            raise NotExportable(f"the coefficient {weight} is negative; give a fixed dimension")
         return term(weight, {})
     _require_polynomial(weight, kernel.parameters)
     names, products = parameter_names(kernel), []

@@ -124,7 +124,7 @@ class Inspector:
         noise = self._noise(computed)
         if fault.vector is not None:
             weights = np.abs(fault.vector.astype(float))
-            explained = 2 * weights @ np.nan_to_num(noise) @ weights
+            explained = 2 * np.nansum(np.outer(weights, weights) * noise)  # 0·∞ counts as 0
             return "inaccurate" if explained > -float(form(computed.numbers, fault.vector)) else "invalid"
         gap = abs(computed.values[fault.pair] - computed.values.T[fault.pair])
         unsteady = noise[fault.pair] == np.inf or 2 * (noise + noise.T)[fault.pair] > gap
