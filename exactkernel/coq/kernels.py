@@ -1,5 +1,6 @@
 """A kernel, its domain and its points as Coq definitions."""
 
+import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +26,8 @@ from exactkernel.notation.vocabulary import GREEK
 
 _PLAIN_NAME = re.compile(r"[a-jlmo-w][0-9]*")  # no keyword, and none of the names beside which it is bound
 _LARGEST_DIMENSION = 100
+_MOST_SYMBOLS = 100_000
+MOST_FRACTIONAL = 20  # rows; in a sum of unlike fractions the denominators multiply, and Coq's gcd is slow
 
 
 def parameter_names(kernel: Kernel) -> dict[sympy.Symbol, str]:
@@ -110,6 +113,13 @@ class CoqKernel:
             conditions.append("(" + r" \/ ".join(f"{name} <> 0" for name in names) + ")")
         body = self.opened("x") + r" /\ ".join(conditions) if conditions else "True"
         return f"Definition domain (x : point) : Prop := {body}."
+
+    def require_few(self, count: int) -> None:
+        """Coq writes the formula out at every pair of this many points."""
+        if math.isinf(self.kernel.feature_bound):
+            require_at_most(count, MOST_FRACTIONAL, "points and no polynomial kernel")
+        symbols = sum(1 for _ in sympy.preorder_traversal(self.expr))
+        require_at_most(count**2 * symbols, _MOST_SYMBOLS, "symbols in its Gram matrix written out")
 
     def points(self, rows: Array) -> str:
         def point(row: list[str]) -> str:

@@ -7,7 +7,7 @@ from flint import fmpq
 from exactkernel.certificates.checker import Evidence
 from exactkernel.certificates.psd import Factorisation, NegativeDirection, UnequalPair
 from exactkernel.certificates.svm import IsOptimum
-from exactkernel.coq.kernels import CoqKernel
+from exactkernel.coq.kernels import MOST_FRACTIONAL, CoqKernel
 from exactkernel.coq.syntax import (
     NotExportable,
     Script,
@@ -27,15 +27,12 @@ from exactkernel.exact.regions import Region
 from exactkernel.kernels.subjects import KernelMatrix, Subject
 from exactkernel.matrices.elimination import eliminate
 
-MOST_POINTS = 100
-MOST_FACTORISED = 20  # rows of a matrix that is proved entry by entry
 _SHORT = 40  # bits in exact factors, beyond which rounded ones are quicker to check
 _MOST_WORK = 10**8  # in bit operations, for the exact product of the factors
 
 
 def _defined(matrix: Subject) -> tuple[list[str], CoqKernel | None]:
     """Defines K: from its kernel if Coq can read that, and otherwise by its entries."""
-    require_at_most(matrix.size, MOST_POINTS, "rows")
     if matrix.symbols:
         raise NotExportable("the matrix has parameters; give them values")
     notes = []
@@ -43,9 +40,13 @@ def _defined(matrix: Subject) -> tuple[list[str], CoqKernel | None]:
         try:
             written = CoqKernel(matrix.kernel, matrix.points.shape[1])
             gram = f"Definition K := gram {written.applied(matrix.parameters)} p."
-            return [*written.definitions(), written.points(matrix.points), gram], written
+            sentences = [*written.definitions(), written.points(matrix.points), gram]
         except NotExportable:
             notes = [comment("Coq takes these entries as given: it does not derive them from the kernel.")]
+        else:
+            written.require_few(matrix.size)
+            return sentences, written
+    require_at_most(matrix.size, MOST_FRACTIONAL, "rows and no polynomial kernel")
     if not matrix.is_rational:
         raise NotExportable("the entries of the matrix are not all rational")
     rows = listed_on_lines(listed(map(rational, row)) for row in matrix.entries)
@@ -60,7 +61,7 @@ def psd_script(matrix: Subject, keyword: str = "Theorem") -> Script:
         with contextlib.suppress(NotExportable):  # the kernel is no polynomial, or is not valid everywhere
             proof = statement + "Proof. apply k_is_valid, every_index; calculate. Qed."
             return Script([*sentences, *validity_proof(written, "Lemma"), proof], "K_is_psd", preludes)
-    require_at_most(matrix.size, MOST_FACTORISED, "rows and no valid polynomial kernel")
+    require_at_most(matrix.size, MOST_FRACTIONAL, "rows and no valid polynomial kernel")
     found = eliminate(matrix.entries, matrix.assumptions.region)
     assert isinstance(found, Factorisation)
     if _bits(found) > _SHORT and (rounded := _rounded(matrix.entries, found)):
@@ -75,7 +76,7 @@ def psd_script(matrix: Subject, keyword: str = "Theorem") -> Script:
             "  apply psd_squares. unfold factors. nonnegative."
         )
     if len(found.weights) * (matrix.size * _bits(found)) ** 2 > _MOST_WORK:
-        raise NotExportable("the matrix is nearly singular, and its factors are too long for Coq to multiply")
+        raise NotExportable("the matrix is singular or nearly so, and its factors are too long for Coq")
     terms = (f"({rational(d)}, {vector(row)})" for d, row in zip(found.weights, found.rows, strict=True))
     sentences += [
         f"Definition factors : list (R * (nat -> R)) := {listed_on_lines(terms)}.",

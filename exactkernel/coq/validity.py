@@ -26,7 +26,6 @@ from exactkernel.notation.vectors import DOT, coordinates
 from exactkernel.validity.squares import sums_of_squares
 
 MOST_FEATURES = 300
-MOST_WITNESS_POINTS = 60
 SQUARES = ("sums", "squares")  # the preludes that a sum of squares needs
 
 
@@ -35,7 +34,8 @@ def valid_script(kernel: Kernel) -> Script:
     if kernel.domain.dimension is None:
         return _in_every_dimension(kernel)
     written = CoqKernel(kernel, kernel.domain.dimension)
-    return Script([*written.definitions(), *validity_proof(written, "Theorem")], "k_is_valid", SQUARES)
+    proof = validity_proof(written, "Theorem")
+    return Script([*written.definitions(), *proof], "k_is_valid", SQUARES)
 
 
 def validity_proof(written: CoqKernel, keyword: str) -> list[str]:
@@ -172,8 +172,8 @@ def invalid_script(kernel: Kernel, evidence: Evidence) -> Script:
     if not isinstance(evidence, Witness | AsymmetricPair):
         raise NotExportable("a refutation is exported when it is a rational witness")
     count, dimension = evidence.points.shape
-    require_at_most(count, MOST_WITNESS_POINTS, "points")
     written = CoqKernel(kernel, dimension)
+    written.require_few(count)
     k = written.applied(evidence.parameters)
     sentences = [*written.definitions(), written.domain(), written.points(evidence.points)]
     if kernel.domain.dimension is None:

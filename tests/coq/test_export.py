@@ -158,13 +158,13 @@ def test_user_text_stays_text(coqc):
 @pytest.mark.parametrize(
     ("result", "reason"),
     [
-        (lambda: ek.prove("exp(-(x-z)^2)"), "exp"),
+        (lambda: ek.prove("exp(-(x-z)^2)"), "polynomial kernels only"),
         (lambda: ek.prove("tanh(x*z + 1)"), "is not made of arithmetic"),
         (lambda: ek.prove("sqrt(2)*x*z"), "sqrt"),
         (lambda: ek.prove("dot(x,z)^2 - 1", on="{-1,1}^n"), "give a fixed dimension"),
         (lambda: ek.gram(matrix=[["sqrt(2)"]]), "not all rational"),
         (lambda: ek.gram(matrix=[["c^2"]]), "give them values"),
-        (lambda: ek.gram("x*z", range(101)), "more than 100 rows"),
+        (lambda: ek.gram("x*z", range(200)), "more than 100,000 symbols"),
         (lambda: ek.dual("dot(x,z)^2", *XOR), "Coq files cover"),
         (lambda: ek.svm("dot(x,z)", *XOR), "Coq files cover"),
     ],
