@@ -50,3 +50,32 @@ def analytic(expr: sympy.Expr, symbol: sympy.Symbol, region: Region) -> bool:
             if not all(region.positive(end) for end in ends if end.has(symbol)):
                 return False
     return defined(expr, region)
+
+
+@lru_cache(maxsize=4096)
+def derivative(expr: sympy.Expr, symbol: sympy.Symbol) -> sympy.Expr:
+    """Of an analytic expression. SymPy's `diff` is many times slower, as it asks of each part whether it is 0."""
+    if expr == symbol or not expr.has(symbol):
+        return sympy.Integer(expr == symbol)
+    slopes = [derivative(part, symbol) for part in expr.args]
+    if expr.is_Add:
+        return sympy.Add(*slopes)
+    if expr.is_Mul:
+        return sympy.Add(
+            *(
+                sympy.Mul(*expr.args[:i], slope, *expr.args[i + 1 :])
+                for i, slope in enumerate(slopes)
+                if slope != 0
+            )
+        )
+    if expr.is_Pow and slopes[1] == 0:
+        return (
+            sympy.Mul(expr.exp, slopes[0], expr.base ** (expr.exp - 1))
+            if expr.exp.is_Rational
+            else expr.exp * slopes[0] * expr / expr.base
+        )
+    if isinstance(expr, sympy.tanh):
+        return slopes[0] / sympy.cosh(expr.args[0]) ** 2
+    if isinstance(expr, sympy.exp | sympy.log | sympy.sin | sympy.cos | sympy.asin | sympy.acos):
+        return expr.fdiff() * slopes[0]
+    return expr.diff(symbol)

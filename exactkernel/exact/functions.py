@@ -12,6 +12,7 @@ import sympy
 from flint import fmpq, fmpz
 
 from exactkernel import limits
+from exactkernel.errors import Undefined
 from exactkernel.exact.normal import deferred, number
 from exactkernel.exact.rationals import DIGITS_PER_BIT, ONE, ZERO, as_fmpq, as_rational, rational_power
 from exactkernel.exact.real import Number, accurate_ball, expression, is_symbolic, sign
@@ -93,7 +94,8 @@ def _is_integer(value: Number) -> bool:
 
 
 def _count(value: Number) -> int:
-    count = int(_floor(value))
+    if (count := int(_floor(value))) < 0:
+        raise Undefined("a factorial or binomial coefficient of a negative number is undefined")
     limits.require_within(count, 4 * limits.EXPONENT, "as the argument of a factorial")
     return count
 
@@ -193,7 +195,7 @@ def apply(function: sympy.FunctionClass, *arguments: Number) -> Number:
     if function.__name__ in PIECEWISE and not any(map(is_symbolic, arguments)):
         return PIECEWISE[function.__name__](*arguments)
     if function is sympy.gamma and isinstance(arguments[0], fmpq):
-        _count(arguments[0])
+        _count(abs(arguments[0]))
     if function is sympy.sinc and not is_symbolic(t := arguments[0]):
         return apply(sympy.sin, t) / t if t else ONE
     if function in (sympy.asin, sympy.acos, sympy.acosh) and not is_symbolic(t := arguments[0]):

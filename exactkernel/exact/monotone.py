@@ -1,14 +1,14 @@
 """Functions all of whose derivatives keep a sign: absolutely and completely monotone ones."""
 
 import itertools
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import sympy
 from flint import ctx
 
 from exactkernel.errors import InputError, Undecided
-from exactkernel.exact.calculus import analytic
+from exactkernel.exact.calculus import analytic, derivative
 from exactkernel.exact.jets import taylor_coefficients
 from exactkernel.exact.normal import identical, number
 from exactkernel.exact.rationals import ZERO
@@ -34,14 +34,15 @@ class Monotonicity:
     t: sympy.Symbol
     region: Region
     direction: int
-    _known: dict[tuple[sympy.Expr, int], bool] = field(default_factory=dict, compare=False)
+    thorough: bool = False  # whether to try the rules that are slow to fail
+    _known: dict[tuple[sympy.Expr, int], bool] = field(default_factory=dict, init=False, compare=False)
 
     def holds(self, f: sympy.Expr, order: int = 0) -> bool:
         """For every n ≥ `order`, which is 0 or 1."""
-        return _decided(self, f, order)
+        return _decided(self, f, order) or _decided(replace(self, thorough=True), f, order)
 
     def _slope(self, f: sympy.Expr) -> sympy.Expr:
-        return self.direction * f.diff(self.t)
+        return self.direction * derivative(f, self.t)
 
     def _holds(self, f: sympy.Expr, depth: int) -> bool:
         if not f.has(self.t):
@@ -139,7 +140,7 @@ class Monotonicity:
         if self.direction > 0 or len(factors) < 2 or factors.get(self.t, 0) != -1:
             return False
         g = product({base: exponent for base, exponent in factors.items() if base != self.t})
-        return self._holds(g.diff(self.t), depth) and self.region.nonnegative(g)
+        return self._holds(derivative(g, self.t), depth) and self.region.nonnegative(g)
 
     def _of_product(self, factors: Powers, depth: int) -> bool:
         varying = {b: e for b, e in factors.items() if b.has(self.t) or e.has(self.t)}
@@ -147,7 +148,7 @@ class Monotonicity:
             return False
         if self._is_matern(varying) or all(self._of_power(b, e, depth) for b, e in varying.items()):
             return True
-        if self._is_chord_slope(varying, depth):
+        if self.thorough and self._is_chord_slope(varying, depth):
             return True
         merged: Powers = {}  # so that (1 − t)⁻¹(1 + t)⁻¹ is seen as (1 − t²)⁻¹
         for base, exponent in varying.items():
@@ -157,7 +158,7 @@ class Monotonicity:
         pairs = [(b, e[1]) if isinstance(e, sympy.Tuple) else (b.expand(), e) for e, b in merged.items()]
         if len(pairs) < len(varying) and all(self._of_power(b, e, depth) for b, e in pairs):
             return True
-        if len(varying) < 2 or depth < 2 or not all(map(self.region.positive, varying)):
+        if not self.thorough or len(varying) < 2 or depth < 2 or not all(map(self.region.positive, varying)):
             return False
         logarithm = sympy.Add(*(e * sympy.log(b) for b, e in varying.items()))
         return self._holds(self._slope(logarithm), 2)

@@ -14,7 +14,7 @@ import sympy
 from flint import arb, ctx, fmpq
 
 from exactkernel.exact.balls import BALL_FUNCTIONS, enclose
-from exactkernel.exact.calculus import analytic, continuous, defined
+from exactkernel.exact.calculus import analytic, continuous, defined, derivative
 from exactkernel.exact.intervals import NONNEGATIVE, POSITIVE, Interval, Signs
 from exactkernel.exact.normal import number
 from exactkernel.exact.rationals import ONE, ZERO
@@ -217,7 +217,7 @@ def _by_slope(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator[Goal
             (interval.high, interval.high_closed, -1),
         ):
             if end is not None and defined(expr, region.along(symbol, Interval(end, end, True, True))):
-                value, slope = expr.xreplace({symbol: expression(end)}), side * expr.diff(symbol)
+                value, slope = expr.xreplace({symbol: expression(end)}), side * derivative(expr, symbol)
                 yield [(value, allowed, region), (slope, NONNEGATIVE, inside)]
                 if not closed and allowed == POSITIVE:
                     yield [(value, NONNEGATIVE, region), (slope, POSITIVE, inside)]

@@ -42,6 +42,10 @@ def _powers(expr: sympy.Expr, region: Region, factor: bool) -> list[tuple[sympy.
         return [pair for part in expr.args for pair in _powers(part, region, factor)]
     if isinstance(expr, sympy.exp):
         return [(sympy.E, expr.exp)]
+    if isinstance(expr, sympy.Abs) and expr.free_symbols:
+        inner = powers(expr.args[0], region, factor)
+        if all(exponent.is_Integer or region.nonnegative(base) for base, exponent in inner.items()):
+            return [(base if region.nonnegative(base) else abs(base), e) for base, e in inner.items()]
     if expr.is_Rational and expr < 0:
         return [(-one, one), (-expr, one)]
     if expr.is_Pow:
@@ -135,6 +139,11 @@ def standard(expr: sympy.Expr, region: Region, factor: bool = False) -> sympy.Ex
                 return product(powers(part, region, factor))
             case sympy.Pow(base=sympy.Function() as call) if part.exp.is_even and isinstance(call, _ODD):
                 return _without_absolute_value(call) ** part.exp
+            case sympy.Abs() if factor:
+                return product(powers(part, region))
+            case sympy.sin(args=(angle,)) | sympy.cos(args=(angle,)) if isinstance(2 * angle, sympy.acos):
+                side = 1 if isinstance(part, sympy.cos) else -1
+                return sympy.sqrt((1 + side * (2 * angle).args[0]) / 2)
             case sympy.Function() if is_even(part):
                 return _without_absolute_value(part)
             case sympy.sign(args=(sympy.Mul(args=factors),)):
@@ -143,8 +152,6 @@ def standard(expr: sympy.Expr, region: Region, factor: bool = False) -> sympy.Ex
                 return sympy.gamma(count + 1)
             case sympy.floor(args=(sympy.Min(args=values),)):
                 return sympy.Min(*map(sympy.floor, values))
-            case sympy.Max(args=(sympy.Rational() as level, sympy.Min(args=values))):
-                return sympy.Min(*(sympy.Max(level, value) for value in values))
             case sympy.binomial(args=(n, k)) if k.is_Integer and 0 <= k <= _LONGEST_PRODUCT:
                 return sympy.Mul(*(n - j for j in range(k))) / sympy.factorial(k)
             case sympy.binomial(args=(n, k)) if region.nonnegative(n - k):

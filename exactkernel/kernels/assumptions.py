@@ -108,6 +108,10 @@ def _region(difference: sympy.Expr, signs: Signs) -> Region:
     name = next(iter(difference.free_symbols))
     offset, varying = difference.as_independent(name, as_Add=True)
     slope, rest = varying.as_independent(name, as_Add=False)
+    even = rest in (abs(name), name**2) and slope.is_Rational and offset.is_Rational and offset / slope < 0
+    if even and signs - {0} == {-int(sympy.sign(slope))}:  # as in |c| ≤ 1 and c² < 2
+        end = number(-offset / slope if rest == abs(name) else sympy.sqrt(-offset / slope))
+        return Region({name: Interval(-end, end, 0 in signs, 0 in signs)})
     if len(difference.free_symbols) > 1 or rest != name or signs == {-1, 1} or not number(slope):
         return Region(facts=((difference, signs),))
     end, closed = -number(offset) / number(slope), 0 in signs

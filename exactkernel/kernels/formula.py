@@ -134,6 +134,15 @@ def treats_inputs_as_vectors(node: Node) -> bool:
     return False
 
 
+class _SummandReader(InputReader):
+    """Also reads x_i and z_i outside any sum, as a step of a proof about one summand has them."""
+
+    def subscript(self, base: Node, sub: Node) -> Value:
+        if sub == tree.Name("i") and (letter := self._letter(base)):
+            return _ENTRIES[letter]
+        return super().subscript(base, sub)
+
+
 def read_expression(text: str) -> sympy.Expr:
-    """The inverse of `formula_text`, for expressions in x1, z1, … and totals."""
-    return InputReader(text, None).scalar(parse(text, latex=False))
+    """The inverse of `formula_text`, for expressions in x1, z1, …, x_i, z_i and totals."""
+    return _SummandReader(text, None).scalar(parse(text, latex=False))

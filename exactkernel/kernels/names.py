@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from flint import fmpq
 
 from exactkernel.errors import InputError
+from exactkernel.notation import tree
+from exactkernel.notation.parser import parse
 from exactkernel.notation.values import read_number
 from exactkernel.notation.vocabulary import GREEK
 
@@ -27,7 +29,6 @@ FORMULAS: dict[str, tuple[str, dict[str, str]]] = {
     "sigmoid": ("tanh({gamma}*dot(x,z) + {c})", {"gamma": "1", "c": "0"}),
 }
 _NAME = re.compile(rf"(?<![\w\\])({'|'.join(FORMULAS)}|matérn)(?!\w)(\()?", re.IGNORECASE)
-_NEUTRAL = re.compile(r"(?<=[(*-])1(\^2)?\*|[*/]1(\^2)?(?=[)*])| \+ 0(?=\)|$)")
 _LARGEST_MATERN = 20
 
 
@@ -38,7 +39,9 @@ def named_formula(name: str, ordered: Sequence[str] = (), keyed: Mapping[str, st
         settings = ", ".join(f"{key}={value}" for key, value in defaults.items())
         raise InputError(f"the settings of {name} are those in {name}({settings}), each at most once")
     values = {key: value.strip() for key, value in {**defaults, **given, **(keyed or {})}.items()}
-    if any(re.search(r"\b[xyz](\d*|_\w+)\b", value) for value in values.values()):
+    if not all(values.values()):
+        raise InputError(f"a setting of {name} has no value")
+    if any(tree.Name(letter) in parse(value).walk() for value in values.values() for letter in "xyz"):
         raise InputError(f"{name} names a kernel, so its brackets hold settings and not the inputs x and z")
     values = {key: value if value.isalnum() else f"({value})" for key, value in values.items()}
     if name == "matern":
@@ -46,7 +49,14 @@ def named_formula(name: str, ordered: Sequence[str] = (), keyed: Mapping[str, st
         if not isinstance(nu, fmpq) or nu.q != 2 or not 0 < nu < _LARGEST_MATERN:
             raise InputError(f"matern needs nu among 1/2, 3/2, 5/2, … below {_LARGEST_MATERN}")
         return matern_formula(nu, "norm(x-z)" + f"/{values['length']}" * (values["length"] != "1"))
-    return _NEUTRAL.sub("", template.format_map(values))
+    for key, value in values.items():
+        neutral = {
+            "1": (f"{{{key}}}*", f"*{{{key}}}^2", f"/{{{key}}}^2", f"/{{{key}}}"),
+            "0": (f" + {{{key}}}",),
+        }
+        for part in neutral.get(value, ()):
+            template = template.replace(part, "")
+    return template.replace("/(2)", "/2").format_map(values)
 
 
 def matern_formula(nu: fmpq, distance: str) -> str:
@@ -66,6 +76,8 @@ def with_names_written_out(text: str) -> str:
     items, end = _settings(text, match.end()) if match[2] else ([], match.end())
     pairs = [item.partition("=") for item in items] if items != ["x", "z"] else []
     keyed = {key.strip(): value for key, equals, value in pairs if equals}
+    if len(keyed) < sum(bool(equals) for _, equals, _ in pairs):
+        raise InputError(f"a setting of {match[1]} is given more than once")
     name = match[1].lower().replace("é", "e")
     formula = named_formula(name, [key for key, equals, _ in pairs if not equals], keyed)
     before, after = text[: match.start()], text[end:]

@@ -124,6 +124,10 @@ class Space:
             summand = sympy.Add(*(summand.xreplace({name: a}) * basis for a, basis in lagrange.items()))
         return summand.expand()
 
+    def _with_normal_summands(self, expr: sympy.Expr) -> sympy.Expr:
+        forms = {t: expression(number(t.summand)) for t in vectors.totals_in(expr)}
+        return expr.xreplace({t: vectors.total(form) for t, form in forms.items() if self.defined(form)})
+
     def in_coordinates(self, expr: sympy.Expr) -> sympy.Expr:
         return vectors.in_coordinates(expr, self.dimension) if self.dimension and self.is_small else expr
 
@@ -132,7 +136,7 @@ class Space:
         if left == right:
             return True
         tried = set()
-        for rewrite in (None, self.multiplied_out, self.in_coordinates):
+        for rewrite in (None, self.multiplied_out, self._with_normal_summands, self.in_coordinates):
             pair = (rewrite(left), rewrite(right)) if rewrite else (left, right)
             if pair not in tried and equal_on(*pair, self.region):
                 return True

@@ -14,12 +14,13 @@ from exactkernel.certificates.rules import (
     radial,
     schoenberg,
 )
-from exactkernel.certificates.rules.finite_rank import Bilinear, InnerProduct, Squares
+from exactkernel.certificates.rules.finite_rank import Bilinear, Diagonal, InnerProduct, Squares
 from exactkernel.certificates.rules.series import PowerSeries
 from exactkernel.certificates.rules.step import Step, T, at
 from exactkernel.display.blocks import Block, Paragraph, Part, Row, Tex
 from exactkernel.display.templates import prose
 from exactkernel.exact import arrays
+from exactkernel.exact.calculus import derivative
 from exactkernel.exact.normal import number
 from exactkernel.exact.printing import symbol
 from exactkernel.exact.rationals import ZERO
@@ -254,6 +255,11 @@ def _by_other_theorems(step: Step, cited: str) -> list[Part]:
             ]
         case harmonics.Geodesic():
             return [f"it is {cited} with the angle for the distance, and vanishes from π on (Gneiting)"]
+        case bochner.GaussianMixture():
+            function = _function("F", step.profile)
+            return ["as a function of the distance it is ", *function, ", a positive mixture of Gaussians"]
+        case Diagonal():
+            return ["on distinct points its matrix is diagonal, with no negative entry"]
         case ordered.MeanCentred():
             return [f"it is {cited} centred at its mean over the interval (Schoenberg)"]
         case arithmetic.CommonDivisors():
@@ -274,5 +280,5 @@ def _series(profile: sympy.Expr) -> list[Part]:
                 sympy.factor(at(profile, 0)) * letter**degree / sympy.factorial(degree),
                 Tex(" + ", " + "),
             ]
-        profile = profile.diff(T)
+        profile = derivative(profile, T)
     return parts[:-1] if profile == 0 and parts else [*parts, Tex("…", r"\dots")]

@@ -9,12 +9,14 @@ from exactkernel.certificates.validity import AsymmetricPair, Square, SumOfSquar
 from exactkernel.display.blocks import Block, Equation, Paragraph, Row, Tex, same
 from exactkernel.display.result import with_values
 from exactkernel.display.values import MOST_SHOWN, indexed
+from exactkernel.errors import TooLarge
 from exactkernel.exact import arrays
 from exactkernel.exact.real import Number, Real, expression, factors_of, quotient
 from exactkernel.exact.regions import Region
 from exactkernel.kernels.kernel import Kernel
 from exactkernel.kernels.subjects import KernelMatrix
 
+_LARGEST_SHOWN = 6
 FORM = Tex("aᵀKa", r"a^\top K a")
 
 
@@ -93,6 +95,14 @@ def explain_witness(kernel: Kernel, witness: Witness | AsymmetricPair) -> Iterat
             Tex(" = k(p₂,p₁)", "= k(p_2,p_1)"),
         )
         return
-    yield Equation(same("K = "), matrix.entries, Tex(",   a = ", r",\quad a = "), witness.a)
+    try:
+        entries = matrix.entries if matrix.size <= _LARGEST_SHOWN else None
+    except TooLarge:  # such as roots of too high an index, which balls still handle
+        entries = None
+    if entries is None:
+        yield Paragraph("Let K be their Gram matrix, and take")
+        yield Equation(same("a = "), witness.a)
+    else:
+        yield Equation(same("K = "), entries, Tex(",   a = ", r",\quad a = "), witness.a)
     yield Paragraph("For a kernel, ", FORM, " is never negative, but")
     yield Equation(FORM, same(" = "), form_value(matrix, witness.a), same(" < 0"))

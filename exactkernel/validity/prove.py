@@ -1,7 +1,7 @@
 """Is this a valid kernel?"""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any, overload
 
 from exactkernel.certificates.checker import Evidence, Verdict, first_verdict
 from exactkernel.certificates.rules.finite_domains import AllPoints
@@ -22,6 +22,9 @@ from exactkernel.validity.proofs import proofs, turn_of
 from exactkernel.validity.tactics.order import new_search
 from exactkernel.validity.undefined import refuse_if_undefined
 from exactkernel.validity.witness import describe, quick_witnesses, witnesses
+
+if TYPE_CHECKING:
+    from exactkernel.validity.ranges import ParameterRange
 
 __all__ = ["DEFAULT_SECONDS", "Validity", "proofs", "prove"]
 
@@ -89,10 +92,34 @@ class Validity(Verdict, Result):
         yield from self.argument()
 
 
+@overload
 def prove(
-    k: Any, on: str | None = None, assume: str | Iterable[str] = (), timeout: float | None = DEFAULT_SECONDS
-) -> Validity:
-    """Prove that k is positive semidefinite on its whole domain, or refute it with an exact witness."""
+    k: Any, on: str | None = ..., assume: str | Iterable[str] = ..., timeout: float | None = ...
+) -> Validity: ...
+
+
+@overload
+def prove(
+    k: Any, on: str | None = ..., assume: str | Iterable[str] = ..., timeout: float | None = ..., *, for_: str
+) -> "ParameterRange": ...
+
+
+def prove(
+    k: Any,
+    on: str | None = None,
+    assume: str | Iterable[str] = (),
+    timeout: float | None = DEFAULT_SECONDS,
+    *,
+    for_: str | None = None,
+) -> "Validity | ParameterRange":
+    """Prove that k is positive semidefinite on its whole domain, or refute it with an exact witness.
+
+    With `for_`, find the values of that parameter for which it is valid.
+    """
+    if for_ is not None:
+        from exactkernel.validity.ranges import parameter_range  # which builds on this module
+
+        return parameter_range(k, for_, timeout, on=on, assume=assume)
     kernel = as_kernel(k, on, assume)
     attempt = _Attempt(kernel)
     try:
@@ -133,7 +160,8 @@ class _Attempt:
 
     def account(self) -> str:
         """The smallest piece that was stuck, and where witnesses were looked for."""
-        kernel, stuck = self.kernel, "no rule fits the formula"
+        kernel = self.kernel
+        stuck = "no rule fits the formula" if kernel.expr in self.search.stuck else "no proof was found"
         pieces = [goal for goal in self.search.stuck if kernel.expr.has(goal) and goal != kernel.expr]
         if kernel.open_conditions:
             stuck = f"{kernel.open_conditions[0].source} was not shown to be defined on the whole domain"

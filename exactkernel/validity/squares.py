@@ -1,6 +1,6 @@
 """A polynomial kernel as a weighted sum of squares, from the elimination of its coefficient matrix."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from exactkernel.certificates.psd import Factorisation
 from exactkernel.certificates.validity import Square, SumOfSquares
@@ -25,7 +25,7 @@ def _squares(expansion: Expansion, region: Region) -> tuple[Square, ...] | None:
     entries, squares = expansion.entries, []
     if any(i != j and value != entries.get((j, i), ZERO) for (i, j), value in entries.items()):
         return None
-    for block in _blocks(expansion):
+    for block in blocks(entries):
         if len(block) == 1:
             squares.append(Square(entries[block[0], block[0]], (block[0],), arrays.vector([ONE])))
             continue
@@ -43,10 +43,10 @@ def _squares(expansion: Expansion, region: Region) -> tuple[Square, ...] | None:
     return tuple(sorted(squares, key=lambda square: square.monomials[0]))
 
 
-def _blocks(expansion: Expansion) -> Iterator[list[int]]:
-    """The connected groups of monomials, on which the coefficient matrix is block diagonal."""
+def blocks(places: Iterable[tuple[int, int]]) -> Iterator[list[int]]:
+    """The groups of indices on which a matrix with entries in these places is block diagonal."""
     neighbours: dict[int, list[int]] = {}
-    for i, j in expansion.entries:
+    for i, j in places:
         neighbours.setdefault(i, []).append(j)
     while neighbours:
         block, frontier = [], [next(iter(neighbours))]

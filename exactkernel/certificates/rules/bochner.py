@@ -39,7 +39,12 @@ def _rate(argument: sympy.Expr, power: int, region: Region) -> sympy.Expr | None
 
 def fourier_transform(profile: sympy.Expr, dimension: int, region: Region) -> sympy.Expr:
     """At the frequency `T` and up to π^(d/2), for a sum of the terms that `_transformed` knows."""
-    if profile.is_rational_function(T) and profile.free_symbols == {T}:
+    plain = all(atom == T or atom.is_Rational for atom in profile.atoms())
+    if (
+        plain
+        and not profile.atoms(sympy.Function, sympy.Max, sympy.Min)
+        and all(p.exp.is_Integer for p in profile.atoms(sympy.Pow))
+    ):
         fractions = sympy.apart(profile)
         require(identical(fractions, profile), "a term has no known Fourier transform")
         profile = fractions
@@ -217,3 +222,30 @@ class Banded(Step):
             space.line(Interval(-ONE, ONE, True, True)).nonnegative(density), "the density may be negative"
         )
         return Fact(of_distance(self.profile, space))
+
+
+def gaussian_density(profile: sympy.Expr, region: Region) -> sympy.Expr:
+    """The weight of exp(−r²/4T) in a sum of terms c·rᵏ·exp(−ar), up to a positive factor that is the same for all."""
+    a, weights = sympy.Dummy(positive=True), []
+    for term in _terms(profile):
+        factors = powers(term, region, factor=False)
+        degree, rate = factors.pop(T, sympy.S.Zero), _rate(-factors.pop(sympy.E, sympy.S.Zero), 1, region)
+        known = degree.is_Integer and 0 <= degree <= _HIGHEST_POWER and not product(factors).has(T)
+        require(known and rate is not None, "a term is no known mixture of Gaussians")
+        weight = (-1) ** degree * (a * sympy.exp(-(a**2) * T)).diff(a, degree)
+        weights.append(product(factors) * weight.xreplace({a: rate}))
+    return sympy.Add(*weights)
+
+
+@dataclass(frozen=True, eq=False)
+class GaussianMixture(Step):
+    """F(‖x − z‖) in every dimension, where F mixes Gaussians with a weight ≥ 0."""
+
+    theorems: ClassVar = ("Schoenberg's theorem",)
+    profile: sympy.Expr
+
+    def derive(self, space: Space) -> Fact:
+        inside = profile_region(self.profile, HALF_LINE, space)
+        density = gaussian_density(resolved(self.profile, inside), inside)
+        require(inside.nonnegative(density), "the weight of a Gaussian may be negative")
+        return Fact(of_distance(self.profile, space), strict=inside.positive(at(self.profile, 0)))

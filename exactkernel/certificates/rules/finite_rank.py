@@ -9,9 +9,10 @@ from exactkernel.certificates.checker import require
 from exactkernel.certificates.rules.step import Fact, Step, both_sides, require_constant, require_weight
 from exactkernel.certificates.validity import SumOfSquares
 from exactkernel.exact import arrays
+from exactkernel.exact.functions import IsZero
 from exactkernel.exact.normal import number
-from exactkernel.kernels.space import Space
-from exactkernel.notation.vectors import DOT, coordinate
+from exactkernel.kernels.space import Space, diagonal
+from exactkernel.notation.vectors import DISTANCE_SQUARED, DOT, coordinate, is_input
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,3 +65,19 @@ class InnerProduct(Step):
         require(0 <= self.skipped <= space.components, "the points may have fewer coordinates")
         named = (coordinate("x", i + 1) * coordinate("z", i + 1) for i in range(self.skipped))
         return Fact(DOT - sympy.Add(*named))
+
+
+@dataclass(frozen=True, eq=False)
+class Diagonal(Step):
+    """g(x,z) where x = z and 0 elsewhere, with g(x,x) ≥ 0. Each point has a feature of its own."""
+
+    theorems: ClassVar = SumOfSquares.theorems
+    weight: sympy.Expr
+
+    def derive(self, space: Space) -> Fact:
+        named = {coordinate(letter, i + 1) for letter in "xz" for i in range(space.components)}
+        require({*filter(is_input, self.weight.free_symbols)} <= named, "the points have no such coordinate")
+        require(space.defined(self.weight), "the weight may be undefined")
+        require(space.region.nonnegative(diagonal(self.weight)), "a weight may be negative")
+        gap = coordinate("x", 1) - coordinate("z", 1) if space.dimension == 1 else DISTANCE_SQUARED
+        return Fact(self.weight * IsZero(gap), strict=space.region.positive(diagonal(self.weight)))

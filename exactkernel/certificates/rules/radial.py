@@ -9,7 +9,7 @@ import sympy
 from exactkernel.certificates.checker import require
 from exactkernel.certificates.rules.bochner import HALF_LINE, of_distance
 from exactkernel.certificates.rules.step import Fact, Step, T, at, profile_region, require_constant
-from exactkernel.exact.calculus import analytic, defined
+from exactkernel.exact.calculus import analytic, defined, derivative
 from exactkernel.exact.rationals import ONE, ZERO
 from exactkernel.exact.regions import Interval
 from exactkernel.exact.rewriting import powers, product, resolved
@@ -43,9 +43,9 @@ class Falling(Step):
         f = self._within_radius(space) if bounded else self._everywhere(space)
         inside = space.line((_UNIT if bounded else HALF_LINE).interior)
         require(analytic(f, T, inside), "the profile may not be smooth")
-        strict = bounded and self.descents == 0 and inside.positive(-f.diff(T))
+        strict = bounded and self.descents == 0 and inside.positive(-derivative(f, T))
         for _ in range(self.descents):
-            f = product(powers(-f.diff(T) / T, inside))
+            f = product(powers(-derivative(f, T) / T, inside))
             require(defined(f, space.line(_UNIT)) and _vanishes_at_one(f, space), "a descent may jump")
             strict = inside.positive(f)
         function, order = self.mixed(f, space.dimension + 2 * self.descents)
@@ -93,7 +93,7 @@ def _is_mixture(f: sympy.Expr, order: sympy.Rational, bounded: bool, space: Spac
     for j in range(math.ceil(order) + 2):
         if not inside.nonnegative(f) or (bounded and j < order and not _vanishes_at_one(f, space)):
             return False
-        f = product(powers(-f.diff(T), inside))
+        f = product(powers(-derivative(f, T), inside))
     return True
 
 
@@ -114,4 +114,4 @@ class BallOverlaps(Falling):
     theorems: ClassVar = ("the volume that two balls share is a kernel (Euclid's hat)",)
 
     def mixed(self, f: sympy.Expr, dimension: int) -> tuple[sympy.Expr, sympy.Rational]:
-        return at(-f.diff(T), sympy.sqrt(T)), sympy.Rational(dimension - 1, 2)
+        return at(-derivative(f, T), sympy.sqrt(T)), sympy.Rational(dimension - 1, 2)

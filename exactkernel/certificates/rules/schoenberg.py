@@ -10,6 +10,7 @@ import sympy
 
 from exactkernel.certificates.checker import require
 from exactkernel.certificates.rules.step import Fact, Step, T, at, both_sides, fact_by, profile_region
+from exactkernel.exact.calculus import derivative
 from exactkernel.exact.functions import IsZero
 from exactkernel.exact.monotone import Monotonicity
 from exactkernel.exact.normal import number
@@ -81,7 +82,7 @@ class Mixture(Step):
         psi = -fact_by(self.part, space).formula
         smooth, inside = _half_line(self.profile, psi, space)
         require(Monotonicity(T, inside, -1).holds(smooth), "the profile may not be completely monotone")
-        strict = space.separates(-psi) and inside.positive(-smooth.diff(T))
+        strict = space.separates(-psi) and inside.positive(-derivative(smooth, T))
         return Fact(at(self.profile, psi), strict=strict)
 
 

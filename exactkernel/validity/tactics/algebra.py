@@ -15,7 +15,7 @@ from exactkernel.exact.rewriting import Powers, product, standard, with_absolute
 from exactkernel.kernels.space import inputs_in
 from exactkernel.notation.vectors import DOT, X_I, Z_I, Total, coordinate, is_input, swapped, totals_in
 from exactkernel.validity.tactics.prover import Prover
-from exactkernel.validity.tactics.shapes import constant_factor, normal, split_product, terms_of
+from exactkernel.validity.tactics.shapes import constant_factor, normal, split_product, split_sum, terms_of
 
 _MOST_SUBSETS = 40
 _LARGEST_MULTIPLIED_OUT = 3000  # nodes
@@ -37,7 +37,7 @@ def by_factors(prover: Prover, goal: sympy.Expr, factor: bool = False) -> Iterat
     if inputs_in(weight):
         return
     for base, exponent in list(coupled.items()):
-        if base.is_Add and exponent.is_Integer and prover.screen.looks_negative(base):
+        if not base.is_Symbol and exponent.is_Integer and prover.screen.looks_negative(base):
             coupled[-base], weight = coupled.pop(base), weight * (-1) ** exponent
     rest = product(coupled)
     if not coupled:
@@ -104,6 +104,13 @@ def by_terms(prover: Prover, goal: sympy.Expr, conditional: bool = False) -> Ite
 def by_groups_of_terms(prover: Prover, goal: sympy.Expr, conditional: bool = False) -> Iterator[Step]:
     for groups in itertools.islice(groupings(terms_of(goal)), 1, None):
         yield from prover.as_sum(goal, (sympy.Add(*group) for group in groups), conditional)
+
+
+def by_sharing_a_constant(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
+    constant = split_sum(goal).constant
+    others = terms_of(goal - constant)
+    if constant != 0:
+        yield from prover.as_sum(goal, (term + constant / len(others) for term in others))
 
 
 def by_coordinates(prover: Prover, goal: sympy.Expr, conditional: bool = False) -> Iterator[Step]:

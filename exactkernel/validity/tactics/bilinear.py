@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
+import numpy as np
 import sympy
 
 from exactkernel.certificates.psd import Factorisation
@@ -17,6 +19,7 @@ from exactkernel.exact.real import expression
 from exactkernel.exact.rewriting import product
 from exactkernel.matrices.elimination import eliminate
 from exactkernel.notation.vectors import DOT, swapped
+from exactkernel.validity.squares import blocks
 from exactkernel.validity.tactics.prover import Prover
 from exactkernel.validity.tactics.shapes import is_coupled, normal, split_product, terms_of
 
@@ -45,6 +48,8 @@ def of_finite_rank(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
     if len(features) > _MOST_FEATURES:
         return
     matrix = arrays.matrix([[number(sympy.S.Zero + entries[f, g]) for g in features] for f in features])
+    if (matrix != matrix.T).any():
+        return
     try:
         found = eliminate(matrix, prover.space.assumed)
     except Undecided:
@@ -56,8 +61,21 @@ def of_finite_rank(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
         yield Squares(
             goal, tuple(map(expression, found.weights)), tuple(combined if len(found.weights) else ())
         )
-    if len(features) <= _MOST_SYMBOLIC_FEATURES:  # a pivot may vanish for some values of the parameters
-        yield Bilinear(goal, features, tuple(tuple(map(expression, row)) for row in matrix))
+    # A pivot may vanish for some values of the parameters, which the characteristic polynomial does not mind.
+    groups = list(blocks((int(i), int(j)) for i, j in np.argwhere(matrix.astype(bool))))
+    if groups and max(map(len, groups)) <= _MOST_SYMBOLIC_FEATURES:
+        parts = [_bilinear([features[i] for i in group], matrix[np.ix_(group, group)]) for group in groups]
+        yield Sum(goal, tuple(parts)) if parts[1:] else replace(parts[0], formula=goal)
+
+
+def _bilinear(features: list[sympy.Expr], matrix: arrays.Array) -> Bilinear:
+    rows = tuple(tuple(map(expression, row)) for row in matrix)
+    terms = (
+        entry * f * swapped(g)
+        for f, row in zip(features, rows, strict=True)
+        for g, entry in zip(features, row, strict=True)
+    )
+    return Bilinear(sympy.Add(*terms), tuple(features), rows)
 
 
 def by_collecting(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:

@@ -14,6 +14,7 @@ _KERNEL: tuple[Tactic | None, ...] = (
     algebra.in_standard_form,
     bilinear.of_finite_rank,
     algebra.by_coordinates,
+    special.as_diagonal,
     special.as_markov,
     profiles.of_a_profile,
     profiles.of_a_distance,
@@ -34,6 +35,7 @@ _KERNEL: tuple[Tactic | None, ...] = (
     None,
     algebra.by_logarithm,
     special.of_mapped_inputs,
+    algebra.by_sharing_a_constant,
     algebra.by_groups_of_terms,
     algebra.respelled,
 )

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 
 import sympy
 
-from exactkernel.certificates.rules.bochner import Banded, FourierSeries, Spectrum, Wave, of_distance
+from exactkernel.certificates.rules.bochner import (
+    Banded,
+    FourierSeries,
+    GaussianMixture,
+    Spectrum,
+    Wave,
+    of_distance,
+)
 from exactkernel.certificates.rules.closure import Mapped, Product, Rescaled
 from exactkernel.certificates.rules.finite_rank import Squares
 from exactkernel.certificates.rules.harmonics import Geodesic, Krawtchouk, flat_space
@@ -13,6 +20,7 @@ from exactkernel.certificates.rules.radial import BallOverlaps, TruncatedPowers
 from exactkernel.certificates.rules.schoenberg import ConditionalMixture, Mixture, VaryingWidth
 from exactkernel.certificates.rules.series import PowerSeries
 from exactkernel.certificates.rules.step import Step, T, at
+from exactkernel.exact.calculus import derivative
 from exactkernel.exact.functions import Gcd
 from exactkernel.exact.monotone import Monotonicity
 from exactkernel.exact.normal import number
@@ -164,8 +172,6 @@ def of_a_distance(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
         if (features := _coordinates_of(prover, squared)) is None:
             continue
         inner = prover.on(prover.space.on(real_space(len(features)))) if features else prover
-        if inner.space.dimension is None:
-            continue
         distance = sympy.Dummy(nonnegative=True)
         radial = at(profile, distance**2).xreplace({distance: T})
         formula = at(radial, sympy.sqrt(inner.space.distance_squared)) if features else goal
@@ -175,7 +181,9 @@ def of_a_distance(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
 
 
 def _radial_steps(prover: Prover, goal: sympy.Expr, profile: sympy.Expr) -> Iterator[Step]:
-    dimension = prover.space.dimension or 0
+    if (dimension := prover.space.dimension) is None:
+        yield GaussianMixture(goal, profile)
+        return
     if profile.has(sympy.exp) or dimension == 1:
         yield from (Spectrum(goal, profile, d) for d in dict.fromkeys((dimension, dimension | 1)))
     if profile.has(sympy.sinc, sympy.besselj, sympy.cos):
@@ -192,7 +200,7 @@ def _descents(prover: Prover, profile: sympy.Expr) -> int:
     inside = prover.space.line(Interval(ZERO, ONE))
     profile = resolved(profile, inside)
     for count in range(_MOST_DESCENTS):
-        profile = product(powers(-profile.diff(T) / T, inside))
+        profile = product(powers(-derivative(profile, T) / T, inside))
         if profile == 0 or not prover.space.defined(at(profile, 0)):
             return count
     return _MOST_DESCENTS

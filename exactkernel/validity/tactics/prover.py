@@ -34,7 +34,7 @@ class Search:
     parameters: Sequence[sympy.Symbol]
     goals_left: int
     depth: int = 0
-    stuck: list[sympy.Expr] = field(default_factory=list)  # goals that look true and were not proved
+    stuck: dict[sympy.Expr, None] = field(default_factory=dict)  # unproved goals that look true, in order
     provers: dict[Space, Prover] = field(default_factory=dict)
 
     thorough: bool = False
@@ -42,7 +42,6 @@ class Search:
     def proof(self, space: Space, goal: sympy.Expr) -> Step | None:
         """First without the costly tactics, which are slow to fail on a false goal."""
         for self.thorough in (False, True):
-            self.stuck.clear()
             for prover in self.provers.values():
                 prover.forget_failures()
             if step := self.on(space).kernel(goal):
@@ -98,19 +97,21 @@ class Prover:
             if tactic is None:
                 if search.thorough:
                     continue
-                return None
+                break
             if index == search.quick:
                 if not self.screen.passes(goal, conditional):
                     return None
                 search.goals_left -= 1
             try:
-                for step in tactic(self, goal):
-                    if self.accepts(step, conditional):
-                        return step
+                step = next((step for step in tactic(self, goal) if self.accepts(step, conditional)), None)
             except (Undecided, InputError, ZeroDivisionError):
                 continue
+            if step and not conditional:
+                search.stuck.pop(goal, None)
+            if step:
+                return step
         if not conditional:
-            search.stuck.append(goal)
+            search.stuck[goal] = None
         return None
 
     def accepts(self, step: Step, conditional: bool = False) -> bool:

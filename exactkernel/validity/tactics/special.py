@@ -6,6 +6,7 @@ import sympy
 
 from exactkernel.certificates.rules.arithmetic import CommonDivisors, Moments
 from exactkernel.certificates.rules.closure import Mapped, Rescaled, Sum, lies_in
+from exactkernel.certificates.rules.finite_rank import Diagonal
 from exactkernel.certificates.rules.ordered import (
     CentredInTheLimit,
     Markov,
@@ -25,9 +26,9 @@ from exactkernel.exact.functions import Gcd, IsZero
 from exactkernel.exact.rationals import ONE, ZERO
 from exactkernel.exact.reductions import size, switches
 from exactkernel.exact.regions import Interval
-from exactkernel.exact.rewriting import powers, product, standard
+from exactkernel.exact.rewriting import powers, standard
 from exactkernel.kernels.domain import read_domain
-from exactkernel.kernels.space import inputs_in
+from exactkernel.kernels.space import diagonal, inputs_in
 from exactkernel.notation.vectors import swapped
 from exactkernel.validity.tactics.prover import Prover
 from exactkernel.validity.tactics.shapes import constant_factor, normal, parts_of, split_product, split_sum
@@ -44,6 +45,8 @@ def of_known_functions(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
         yield from (CommonDivisors(goal, feature, None) for feature in goal.args[0].args)
     elif isinstance(goal, sympy.Min):
         yield from _of_minimum(prover, goal)
+    elif isinstance(goal, sympy.Max) and goal.has(sympy.Min):
+        yield Minimum(goal, diagonal(goal))
     elif isinstance(goal, IsZero):
         gap = goal.args[0]
         if part := prover.conditional(-gap if prover.region.nonnegative(gap) else -(gap**2)):
@@ -53,6 +56,12 @@ def of_known_functions(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
         if 1 in calls:
             constant, left, _, _ = split_sum(calls[1])
             yield Moments(goal, left + constant / 2, calls[-1] - calls[1] if -1 in calls else None)
+
+
+def as_diagonal(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
+    for test in goal.atoms(IsZero) if goal.is_Mul else ():
+        if test in goal.args:
+            yield Diagonal(goal, goal / test)
 
 
 def _of_minimum(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
@@ -130,8 +139,9 @@ def of_mapped_inputs(prover: Prover, goal: sympy.Expr, conditional: bool = False
     for part in parts_of(goal):
         if part.is_Add:
             part = split_sum(part).left
-        elif part.is_Mul:
-            part = product({factor: 1 for factor in part.args if inputs_in(factor) == {"x"}})
+        elif part.is_Mul or isinstance(part, sympy.Min | sympy.Max):
+            left_parts = [argument for argument in part.args if inputs_in(argument) == {"x"}]
+            part = part.func(*left_parts) if left_parts else part
         if inputs_in(part) == {"x"} and (prover.space.dimension != 1 or constant_factor(part)[1] != X):
             found.append(constant_factor(part)[1])
     left, right = sympy.Dummy(real=True), sympy.Dummy(real=True)
