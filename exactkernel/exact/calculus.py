@@ -54,7 +54,7 @@ def analytic(expr: sympy.Expr, symbol: sympy.Symbol, region: Region) -> bool:
 
 @lru_cache(maxsize=4096)
 def derivative(expr: sympy.Expr, symbol: sympy.Symbol) -> sympy.Expr:
-    """Of an analytic expression. SymPy's `diff` is many times slower, as it asks of each part whether it is 0."""
+    """Of an analytic expression. SymPy's `diff` is far slower, as it tests each part for zero."""
     if expr == symbol or not expr.has(symbol):
         return sympy.Integer(expr == symbol)
     slopes = [derivative(part, symbol) for part in expr.args]

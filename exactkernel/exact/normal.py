@@ -193,7 +193,8 @@ def _root(base: Number, exponent: fmpq) -> Number:
     field, numerator, denominator = base.form
     if not denominator.is_one():
         below = quotient(field, denominator, field.one)
-        return _power(base * below**2, exponent) / _power(_absolute(below), 2 * exponent)
+        above = quotient(field, field.product(numerator, denominator), field.one)
+        return _power(above, exponent) / _power(_absolute(below), 2 * exponent)
     if exponent.q == 2 and (root := _denested(base)) is not None:
         return root ** int(exponent.p)
     outside = _root(content(numerator), exponent)

@@ -46,7 +46,9 @@ def reductions(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator[Goa
 def fails_at_a_sample(expr: sympy.Expr, allowed: Signs, region: Region) -> bool:
     """A reason to give up early, which costs at worst a proof."""
     symbols = ordered_symbols(expr)
-    tied = any(fact.free_symbols & expr.free_symbols for fact, _ in region.facts)
+    tied = any(chart.monomials for chart in region.charts) or any(
+        fact.free_symbols & expr.free_symbols for fact, _ in region.facts
+    )
     if tied or sum(hasattr(symbol, "summand") for symbol in symbols) > 1:
         return False
     if not all(type(call).__name__ in BALL_FUNCTIONS for call in expr.atoms(sympy.Function)):
@@ -112,6 +114,8 @@ def _by_logarithms(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator
 
 def _by_charts(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator[Goals]:
     for chart in region.charts:
+        if chart.monomials and expr.is_polynomial() and (folded := chart.folded(expr)) != expr:
+            yield [(folded, allowed, region)]
         if expr.free_symbols & chart.values.keys():
             facts = tuple((fact.xreplace(chart.values), signs) for fact, signs in region.facts)
             inside = replace(region, bounds={**chart.bounds, **region.bounds}, facts=facts, charts=())

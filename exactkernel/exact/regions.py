@@ -31,7 +31,14 @@ from exactkernel.exact.intervals import (
 from exactkernel.exact.normal import number
 from exactkernel.exact.rationals import ZERO
 from exactkernel.exact.real import Number, expression, factors_of, form_of, is_symbolic, sign
-from exactkernel.exact.reductions import Goals, by_ranges, fails_at_a_sample, ordered_symbols, reductions
+from exactkernel.exact.reductions import (
+    Goals,
+    by_ranges,
+    fails_at_a_sample,
+    ordered_symbols,
+    reductions,
+    size,
+)
 from exactkernel.limits import checkpoint
 
 __all__ = ["ANY", "NONNEGATIVE", "NONZERO", "POSITIVE", "Chart", "Interval", "Region", "Signs"]
@@ -47,6 +54,18 @@ class Chart:
 
     values: Mapping[sympy.Symbol, sympy.Expr]
     bounds: Mapping[sympy.Symbol, Interval]
+    monomials: Mapping[sympy.Expr, sympy.Expr] = field(default_factory=dict)  # each through an old symbol
+
+    def folded(self, polynomial: sympy.Expr) -> sympy.Expr:
+        """The same polynomial, made shorter if `monomials` allow that."""
+        for monomial, value in self.monomials.items():
+            other = (
+                polynomial.subs(monomial, value).expand()
+                if polynomial.has(*monomial.free_symbols)
+                else polynomial
+            )
+            polynomial = other if size(other) < size(polynomial.expand()) else polynomial
+        return polynomial
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,6 +30,8 @@ from exactkernel.notation.vectors import (
     Z_I,
     Z_SQUARED,
     coordinates,
+    entry_at,
+    in_coordinates,
 )
 
 _FORMS = r"write R, R^2, R^n, [0,1]^2, (0,oo), ball(n), sphere(3), N, Z, {0,1}^3 or R^n\{0}"
@@ -106,7 +108,7 @@ class Domain:
             squares &= self._bound_totals(bounds, self.dimension)
         bounds |= {X_SQUARED: squares, Z_SQUARED: squares}
         facts = tuple((name, NONZERO) for name in names) if self.punctured and self.dimension == 1 else ()
-        return Region(bounds, facts, (self._polar_chart(squares),))
+        return Region(bounds, facts, (self._polar_chart(squares, components),))
 
     def _bound_totals(self, bounds: dict[sympy.Symbol, Interval], dimension: int) -> Interval:
         """In a bounded box, narrow the bounds on x·z and ‖x − z‖², and give that on ‖x‖²."""
@@ -121,7 +123,7 @@ class Domain:
         bounds[DISTANCE_SQUARED] = Interval(ZERO, dimension * (high - low) ** 2, True, closed)
         return Interval(None, largest, False, closed)
 
-    def _polar_chart(self, squares: Interval) -> Chart:
+    def _polar_chart(self, squares: Interval, components: int) -> Chart:
         """The two lengths and the cosine of the angle; this is the Cauchy–Schwarz inequality."""
         lengths = Interval(ZERO, ONE if self.shape == "ball" else None, squares.low_closed)
         acute = self.interval.low is not None and self.interval.low >= 0
@@ -129,7 +131,17 @@ class Domain:
             _COSINE: Interval(ZERO if acute else -ONE, ONE, True, True)
         }
         a, b = (sympy.S.One, sympy.S.One) if self.shape == "sphere" else _LENGTHS
-        return Chart(_polar_values(a, b), bounds)
+        written_out = self.shape in ("ball", "sphere") and self.dimension and 1 < self.dimension <= components
+        return Chart(
+            _polar_values(a, b), bounds, _leading_monomials(self.dimension or 0) if written_out else {}
+        )
+
+
+@cache
+def _leading_monomials(dimension: int) -> dict[sympy.Expr, sympy.Expr]:
+    """x₁z₁ = x·z − x₂z₂ − …, and so on, by which a total is recognised when it is written out."""
+    firsts = {t: entry_at(t.summand, 1) for t in (DOT, X_SQUARED, Z_SQUARED)}
+    return {first: t - in_coordinates(t, dimension) + first for t, first in firsts.items()}
 
 
 @cache

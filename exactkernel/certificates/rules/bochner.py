@@ -225,7 +225,7 @@ class Banded(Step):
 
 
 def gaussian_density(profile: sympy.Expr, region: Region) -> sympy.Expr:
-    """The weight of exp(−r²/4T) in a sum of terms c·rᵏ·exp(−ar), up to a positive factor that is the same for all."""
+    """The weight of exp(−r²/4T) in a sum of terms c·rᵏ·exp(−ar), up to a positive factor."""
     a, weights = sympy.Dummy(positive=True), []
     for term in _terms(profile):
         factors = powers(term, region, factor=False)

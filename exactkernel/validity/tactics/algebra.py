@@ -11,7 +11,7 @@ from exactkernel.certificates.rules.schoenberg import Exponential, Mixture
 from exactkernel.certificates.rules.step import Step, T
 from exactkernel.exact.functions import IsZero
 from exactkernel.exact.reductions import size
-from exactkernel.exact.rewriting import Powers, product, standard, with_absolute_values
+from exactkernel.exact.rewriting import Powers, product, standard, upwards, with_absolute_values
 from exactkernel.kernels.space import inputs_in
 from exactkernel.notation.vectors import DOT, X_I, Z_I, Total, coordinate, is_input, swapped, totals_in
 from exactkernel.validity.tactics.prover import Prover
@@ -133,6 +133,16 @@ def by_named_coordinates(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
         elif goal.is_polynomial(DOT):
             terms = sympy.Poly(goal.xreplace({DOT: others + named}), others).terms()
             yield from prover.as_sum(goal, (c * (DOT - named) ** power for (power,), c in terms))
+
+
+def in_totals(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
+    """On a ball or sphere, recognise x·z and the squared lengths where they are written out."""
+    chart = prover.region.charts[0]
+    if chart.monomials and any(map(is_input, goal.free_symbols)):
+        folded = upwards(
+            goal, lambda part: chart.folded(part) if part.is_Add and part.is_polynomial() else part
+        )
+        yield from prover.as_equal(goal, folded)
 
 
 def in_standard_form(prover: Prover, goal: sympy.Expr, conditional: bool = False) -> Iterator[Step]:

@@ -10,6 +10,7 @@ _KERNEL: tuple[Tactic | None, ...] = (
     algebra.evident,
     special.of_known_functions,
     algebra.by_factors,
+    algebra.in_totals,
     algebra.by_terms,
     algebra.in_standard_form,
     bilinear.of_finite_rank,
