@@ -24,8 +24,9 @@ Value: TypeAlias = Number | arb
 
 _SAMPLE = 6
 _MOST_TRANSCENDENTAL, _MOST_ALGEBRAIC = 9, 40  # points
-_LARGEST_DEGREE = 160  # of a determinant, as a polynomial in one generator
-_GROWTH = 3  # of the work, with each further generator
+_MOST_ALGEBRAIC_WORK = 160  # points times the degree of their field
+_MOST_WORK = 6000  # points cubed times the degree of an entry, as a polynomial in one generator
+_GROWTH = 8  # of the work, with each further generator
 _PUBLIC_DIGITS = 30
 
 
@@ -56,11 +57,11 @@ def closed_form_in_reach(matrix: Subject, unknowns: Sequence[int]) -> bool:
     field = _field(block)
     radicals = field.degree(family for family in field.families if family.algebraic)
     if size <= 2 or field.algebraic:
-        return size <= 2 or size * radicals <= _LARGEST_DEGREE
+        return size <= 2 or size * radicals <= _MOST_ALGEBRAIC_WORK
     forms = (entry.form.inside(field) for entry in block.flat if isinstance(entry, Real))
     degree = max(form.numerator.total_degree() + form.denominator.total_degree() for form in forms)
     growth = _GROWTH ** (len(field.families) - 1)
-    return bool(size * degree * growth <= _LARGEST_DEGREE)
+    return bool(size**3 * degree * growth <= _MOST_WORK)
 
 
 def is_enclosed(value: Any) -> bool:

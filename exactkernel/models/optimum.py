@@ -1,5 +1,6 @@
 """Some exact optimum of an SVM: a float guess at the active sets, then exact pivots if it is wrong."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -108,6 +109,19 @@ def contradiction(problem: SVMProblem) -> Array | None:
             weights[[i, first]] = ONE
             return weights
     return None
+
+
+def cancelling_copies(problem: SVMProblem) -> Guess | None:
+    """If each point of one class has its own copy in the other, α = C on the pairs is optimal: w = 0."""
+    places = problem.matrix.representatives
+    minority = problem.positive == (2 * problem.positive.sum() <= problem.size)
+    capped = np.flatnonzero(minority).tolist()
+    unmatched = Counter(places[i] for i in capped)
+    for i in np.flatnonzero(~minority).tolist():
+        if unmatched[places[i]]:
+            unmatched[places[i]] -= 1
+            capped.append(i)
+    return None if unmatched.total() else Guess(capped=capped)
 
 
 def exact_optimum(problem: SVMProblem, psd: Evidence, guess: Guess) -> Verdict:

@@ -127,7 +127,7 @@ class Ridge(Model):
         fields |= {"solvable": self.verdict.holds, "psd": self.psd.holds}
         if not self.verdict.proved:
             return fields | json_fields({"outside": self.outside and list(self.outside)})
-        values = {"alpha": self.predictor.coefficients}
+        values: dict[str, Any] = {"alpha": self.predictor.coefficients}
         if self.new_point is not None:
             values |= {"mean": self.prediction.exact, "variance": self.posterior and self.posterior[0]}
         return (

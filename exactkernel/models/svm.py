@@ -32,7 +32,7 @@ from exactkernel.models.judge import Judgement, judge, judge_enclosed, read_stat
 from exactkernel.models.labels import Classes, read_classes, require_one_each
 from exactkernel.models.model import Model
 from exactkernel.models.optima import Optima, lowest
-from exactkernel.models.optimum import contradiction, exact_optimum
+from exactkernel.models.optimum import cancelling_copies, contradiction, exact_optimum
 from exactkernel.models.predictor import Predictor
 from exactkernel.models.svm_report import svm_report
 from exactkernel.notation.values import read_number, read_vector
@@ -328,6 +328,8 @@ def optimise(problem: SVMProblem, psd: Verdict, rough_points: Floats | None = No
         return exact_optimum(problem, psd.evidence, guess)
     if problem.C is None and (weights := contradiction(problem)) is not None:
         return Verdict(IsSeparable(problem), CommonPoint(weights))
+    if (pairs := cancelling_copies(problem)) is not None:
+        return exact_optimum(problem, psd.evidence, pairs)
     if (enclosed := enclose_optimum(problem, psd.evidence, guess)) is not None:
         return enclosed
     if len(guess.free) > _MOST_WITH_TIES:

@@ -206,6 +206,12 @@ def test_a_point_with_both_labels_defeats_even_a_gaussian():
     assert [i for i, weight in enumerate(fit.common_point) if weight] == [7, 20]
 
 
+def test_a_class_that_is_matched_copy_for_copy_leaves_w_zero():
+    fit = ek.svm(GAUSSIAN, [*range(14), 3, 3, 7], [1] * 14 + [1, -1, -1], C=2)
+    assert (fit.decision, fit.bias, fit.objective) == (0, 1, 8)
+    assert (fit.alpha[3], fit.alpha[7], fit.dimension) == (1, 2, 1)
+
+
 def test_the_command_judges_and_its_certificate_replays(run):
     problem = ("svm", "-k", LINEAR, "--points", "(3,3), (4,3), (1,1)", "--labels", "1, 1, -1")
     done = run(*problem, "--bias", "-1", "--json", "-o", "fit.json")
