@@ -28,7 +28,7 @@ from exactkernel.kernels.subjects import KernelMatrix, Subject
 from exactkernel.matrices.elimination import eliminate
 
 _SHORT = 40  # bits in exact factors, beyond which rounded ones are quicker to check
-_MOST_WORK = 10**8  # in bit operations, for the exact product of the factors
+_MOST_WORK = 10**8  # in bit operations, for an exact product of matrices
 
 
 def _defined(matrix: Subject) -> tuple[list[str], CoqKernel | None]:
@@ -122,12 +122,15 @@ def svm_script(claim: IsOptimum) -> Script:
     problem = claim.problem
     psd = psd_script(problem.matrix, "Lemma")
     low, high, value = (rational(t) for t in (claim.bias_low, claim.bias_high, claim.objective))
+    alpha = vector(claim.alpha)
+    if problem.size * sum(int(a.height_bits()) ** 2 for a in claim.alpha) > _MOST_WORK:
+        raise NotExportable("the numbers in α are too long for Coq")
     margin, cap = ("hard", "") if problem.C is None else ("soft", f" {argument(rational(problem.C))}")
     every_b, b = ("", argument(low)) if low == high else (f"forall b, {low} <= b <= {high} -> ", "b")
     sentences = [
         *psd.sentences,
         f"Definition y := {vector(problem.labels)}.",
-        f"Definition alpha := {vector(claim.alpha)}.",
+        f"Definition alpha := {alpha}.",
         f"Definition scores := {vector(claim.multipliers.scores)}.",
         comment(f"The last arguments are {'C, ' * bool(cap)}alpha, the bias and the optimal value.") + "\n"
         f"Theorem alpha_is_optimal :\n"

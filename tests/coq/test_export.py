@@ -165,6 +165,7 @@ def test_user_text_stays_text(coqc):
         (lambda: ek.gram(matrix=[["sqrt(2)"]]), "not all rational"),
         (lambda: ek.gram(matrix=[["c^2"]]), "give them values"),
         (lambda: ek.gram("x*z", range(200)), "more than 100,000 symbols"),
+        (lambda: ek.svm("x*z", [0, "1 + 1/10^240", *range(2, 32)], [0] + [1] * 31), "too long"),
         (lambda: ek.dual("dot(x,z)^2", *XOR), "Coq files cover"),
         (lambda: ek.svm("dot(x,z)", *XOR), "Coq files cover"),
     ],
