@@ -189,7 +189,9 @@ def joined(pieces: Sequence[Tex]) -> Tex:
 def summands(expr: sympy.Expr, longest: int = LONGEST_EXACT) -> list[Tex]:
     """The terms to show of an expression with symbols, each after the first with its sign in front."""
     terms = sympy.Add.make_args(expr)
-    if len(terms) <= 2 * MOST_SHOWN:
+    if _fits(expr, 10 * longest):
+        pieces = list(map(_exact, expr.as_ordered_terms()))
+    elif len(terms) <= 2 * MOST_SHOWN:
         pieces = [_term(term, longest) for term in expr.as_ordered_terms()]
     else:
         pieces = [_term(term, longest) for term in terms[:MOST_SHOWN]]
