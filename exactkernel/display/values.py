@@ -18,7 +18,7 @@ from exactkernel.exact.printing import FormulaPrinter, decimal_text
 from exactkernel.exact.real import Real, expression
 from exactkernel.notation import writing
 from exactkernel.notation.vectors import DISTANCE_SQUARED, DOT, X_SQUARED, Z_SQUARED, Total
-from exactkernel.notation.vocabulary import GREEK
+from exactkernel.notation.vocabulary import GREEK, NAMES
 
 LONGEST_EXACT = 48  # characters
 MOST_SHOWN = 12  # entries of a list, or rows or columns of a matrix
@@ -39,6 +39,7 @@ def indexed(letter: str, index: int) -> Tex:
 
 
 def _name(name: str) -> Tex:
+    name = NAMES.get(name, name)  # pdflatex has no Greek characters
     if (match := re.fullmatch("([A-Za-z]+)([0-9]+)", name)) and (len(match[1]) == 1 or match[1] in GREEK):
         return indexed(match[1], int(match[2]))
     base, _, sub = name.partition("_")

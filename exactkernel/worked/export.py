@@ -27,11 +27,12 @@ from exactkernel.models.svm import SVM
 from exactkernel.spectra.gram import Gram
 from exactkernel.validity.features import FeatureCheck, FeatureMap
 from exactkernel.validity.prove import Validity
+from exactkernel.validity.ranges import ParameterRange
 from exactkernel.worked.dual import dual_steps
 from exactkernel.worked.matrix import gram_steps
 from exactkernel.worked.methods import pca_steps, perceptron_steps, ridge_steps
 from exactkernel.worked.svm import svm_steps
-from exactkernel.worked.validity import feature_check_steps, validity_steps
+from exactkernel.worked.validity import feature_check_steps, range_steps, validity_steps
 
 if TYPE_CHECKING:
     from exactkernel.worked.figures.canvas import Drawing
@@ -43,6 +44,7 @@ _STEPS: dict[type, Callable[[Any], Iterator[Block]]] = {
     Validity: validity_steps,
     FeatureMap: lambda result: validity_steps(result.validity, "A feature map"),
     FeatureCheck: feature_check_steps,
+    ParameterRange: range_steps,
     Dual: dual_steps,
     SVM: svm_steps,
     Ridge: ridge_steps,

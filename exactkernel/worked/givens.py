@@ -132,12 +132,17 @@ def the_labels(values: Array, word: str, classes: Classes | None) -> Iterator[Bl
     yield show("y = @", values)
 
 
+def gram_directive(size: int) -> Directive:
+    """A single p₁ is no list of points."""
+    return Directive("K := gram(k, p)" if size > 1 else "K := k(p_1,p_1)")
+
+
 def matrix_directives(matrix: Subject) -> Iterator[Block]:
     """Binds K afresh, and shows nothing."""
     if isinstance(matrix, KernelMatrix):
         yield kernel_directive(matrix.kernel, matrix.parameters, matrix.symbols)
         yield point_directive(matrix.points)
-        yield Directive("K := gram(k, p)")
+        yield gram_directive(matrix.size)
     else:
         yield Directive("reset", *declarations(sorted(s.name for s in matrix.symbols), matrix.assumptions))
         yield define(K=matrix.entries)
@@ -158,9 +163,9 @@ def the_data(
         yield from the_labels(labels, word, classes)
 
 
-def set_up(*data: Any) -> Iterator[Block]:
+def set_up(matrix: KernelMatrix, *rest: Any) -> Iterator[Block]:
     """The first step, for the arguments of `the_data`."""
     yield Heading("Set-up")
-    yield from the_data(*data)
+    yield from the_data(matrix, *rest)
     yield say("All arithmetic is exact. Vectors are columns, even where they are written along the line.")
-    yield Directive("K := gram(k, p)")
+    yield gram_directive(matrix.size)

@@ -18,9 +18,11 @@ from exactkernel.validity.explain import explain_squares, feature_map
 from exactkernel.validity.features import FeatureCheck
 from exactkernel.validity.points import simple_points
 from exactkernel.validity.prove import Validity
+from exactkernel.validity.ranges import ParameterRange
 from exactkernel.worked.givens import (
     define,
     formula_of,
+    gram_directive,
     kernel_directive,
     on_the_line,
     point,
@@ -70,7 +72,7 @@ def squares_steps(kernel: Kernel, proof: SumOfSquares, size: int) -> Iterator[Bl
 def _witness_directives(kernel: Kernel, witness: Witness | AsymmetricPair) -> Iterator[Block]:
     yield kernel_directive(kernel.for_points(witness.points.shape[1]), witness.parameters)
     yield point_directive(witness.points)
-    yield Directive("K := gram(k, p)")
+    yield gram_directive(len(witness.points))
     if len(witness.points) > MOST_SHOWN // 2:
         yield define(P=witness.points)
     if isinstance(witness, Witness):
@@ -101,15 +103,25 @@ def argument_steps(result: Validity) -> Iterator[Block]:
     yield conclusion
 
 
-def validity_steps(result: Validity, title: str = "Is this a valid kernel?") -> Iterator[Block]:
+def _set_up(kernel: Kernel, title: str) -> Iterator[Block]:
     yield Heading(title, 0)
     yield Heading("Set-up")
-    yield from the_kernel(result.kernel, "The candidate")
+    yield from the_kernel(kernel, "The candidate")
     yield say(
         "It is a valid kernel if it is symmetric and, for every finite list of points, the Gram matrix of its"
         r" values is positive semidefinite: $a^\top K a$ is never negative, whatever the real vector $a$."
     )
+
+
+def validity_steps(result: Validity, title: str = "Is this a valid kernel?") -> Iterator[Block]:
+    yield from _set_up(result.kernel, title)
     yield from argument_steps(result)
+
+
+def range_steps(result: ParameterRange) -> Iterator[Block]:
+    yield from _set_up(result.kernel, f"For which {result.name} is this a valid kernel?")
+    _, *pieces = result.report()
+    yield from each_apart(pieces)
 
 
 def feature_check_steps(result: FeatureCheck) -> Iterator[Block]:

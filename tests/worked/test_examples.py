@@ -13,6 +13,7 @@ import pytest
 
 import exactkernel as ek
 from exactkernel.display.blocks import Paragraph
+from exactkernel.validity.ranges import parameter_range
 from exactkernel.worked.export import Example
 from exactkernel.worked.problems import TOPICS
 
@@ -20,7 +21,7 @@ EVERYTHING = bool(os.environ.get("EXACTKERNEL_ALL_EXAMPLES"))  # otherwise a see
 TESTS = Path(__file__).parents[1]
 GALLERY = TESTS.parent / "examples" / "gallery"
 CORNERS, XOR = [(1, 1), (1, -1), (-1, 1), (-1, -1)], [-1, 1, 1, -1]
-SCATTERED = [(i % 5 - 2, i * i % 7 - 3) for i in range(14)]
+SCATTERED = [(i % 5 - 2, i * i % 7 - 3) for i in range(6)]
 GAUSSIAN = "exp(-norm(x-z)^2/8)"
 HOSTILE = [r"<script>alert(1)</script> 5% $x$", r"\input{secret} ^^5c & # _ ~ é 猫"]
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex (TeX Live) is not installed")
@@ -42,12 +43,12 @@ KINDS = {
     "a perceptron": lambda: ek.perceptron("1+x*z", [0, 1], [1, -1], at=2),
     "a cycle": lambda: ek.perceptron("x*z", [1, 2], [1, -1]),
     "components": lambda: ek.pca("x*z", [1, 2, 4], at=3),
-    "abbreviated": lambda: ek.gram("1/(1+norm(x-z)^2)", SCATTERED),
+    "abbreviated": lambda: ek.gram(matrix=[[min(i, j) for j in range(13)] for i in range(13)]),
     "a witness": lambda: ek.prove("(a*x*z+b)^2", assume=["a>0"]),
     "one point": lambda: ek.prove("-x*z"),
     "asymmetry": lambda: ek.prove("x*z^2"),
     "a wrong map": lambda: ek.features("(2+x*z)^2", check="(x^2, 2 sqrt(2) x, 2)"),
-    "digits": lambda: ek.svm(GAUSSIAN, SCATTERED, [1, 1, -1, 1, -1, -1, 1] * 2, C=2, at=(1, 2)),
+    "digits": lambda: ek.svm(GAUSSIAN, SCATTERED, [1, 1, -1, 1, -1, -1], C=2, at=(1, 2)),
 }
 
 
@@ -68,8 +69,10 @@ def solve(case):
 
 
 # A displayed or inline formula, unless it lies in a comment.
-FORMULA = re.compile(r"<!--.*?-->|^% [^\n]*|(\$\$.*?\$\$|\\\[.*?\\\]|(?<!\\)\$.*?\$)", re.DOTALL | re.MULTILINE)
-NUMBER = re.compile(r"[_^]\{[^}]*\}|[_^].|\\tfrac12|(?<![0-9.])([0-9]+)")
+FORMULA = re.compile(
+    r"<!--.*?-->|^% [^\n]*|(\$\$.*?\$\$|\\\[.*?\\\]|(?<!\\)\$.*?\$)", re.DOTALL | re.MULTILINE
+)
+NUMBER = re.compile(r"[_^]\{[^}]*\}|[_^].|\\tfrac12|\\mathbf\{1\}|(?<![0-9.])([0-9]+)")
 
 
 def changed(text):
@@ -99,7 +102,9 @@ def assert_checkable(example, path, strict=True):
     path.write_text(tampered)
     wrong = [claim.line for claim in ek.check(path).wrong]
     missed = [tampered.splitlines()[span[0] - 1 : span[-1]] for span in spans if not set(span) & set(wrong)]
-    assert spans and (missed == [] or (not strict and len(missed) == 1))
+    assert spans and (
+        missed == [] or (not strict and len(missed) == 1)
+    )  # there, Σαy = 0 is only a constraint
 
 
 def suffixes(place):
@@ -156,7 +161,11 @@ def test_html_is_one_file_that_loads_and_runs_nothing():
 
 @needs_latex
 def test_the_latex_compiles_within_the_margins_and_runs_no_label(tmp_path):
-    results = [*(make() for make in KINDS.values()), *map(solve, PROBLEMS)]
+    results = [
+        *(make() for make in KINDS.values()),
+        *map(solve, PROBLEMS),
+        parameter_range("exp(-|x-z|^p)", "p"),
+    ]
     blocks = [block for result in results for block in ek.example(result, figure=False).blocks]
     every_character = Paragraph(" ".join(map(chr, [*range(33, 0x400), *range(0x2010, 0x2300)])))
     example = Example([*blocks, every_character, *ek.example(results[0]).blocks])
