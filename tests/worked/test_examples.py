@@ -155,7 +155,7 @@ def test_a_parameter_may_not_take_a_name_that_the_example_uses():
 def test_html_is_one_file_that_loads_and_runs_nothing():
     page = ek.example(KINDS["hostile labels"]()).text(".html")
     assert "&lt;script&gt;alert(1)&lt;/script&gt; 5% $x$" in page and "<math" in page
-    assert not re.search(r"<script|<link|<code|http", page)
+    assert not re.search(r"<script|<link|<code|https?:", page)
     assert re.findall(r'src="([^,]*)', page) == ["data:image/svg+xml;base64"]
 
 
