@@ -43,7 +43,7 @@ from exactkernel.limits import checkpoint
 
 __all__ = ["ANY", "NONNEGATIVE", "NONZERO", "POSITIVE", "Chart", "Interval", "Region", "Signs"]
 
-_DEPTH = 5
+_DEPTH = 6
 _ALWAYS_POSITIVE = ("exp", "cosh", "sech", "erfc", "factorial", "gamma", "besselk")
 _ODD_AND_INCREASING = ("sinh", "tanh", "coth", "csch", "atan", "asin", "asinh", "atanh", "erf", "sign")
 

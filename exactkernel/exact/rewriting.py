@@ -144,6 +144,10 @@ def standard(expr: sympy.Expr, region: Region, factor: bool = False) -> sympy.Ex
             case sympy.sin(args=(angle,)) | sympy.cos(args=(angle,)) if isinstance(2 * angle, sympy.acos):
                 side = 1 if isinstance(part, sympy.cos) else -1
                 return sympy.sqrt((1 + side * (2 * angle).args[0]) / 2)
+            case sympy.cos(args=(sympy.Mul(args=(sympy.Integer() as n, sympy.acos(args=(t,)))),)) if (
+                abs(n) <= _LONGEST_PRODUCT
+            ):
+                return sympy.chebyshevt(n, t)
             case sympy.Function() if is_even(part):
                 return _without_absolute_value(part)
             case sympy.sign(args=(sympy.Mul(args=factors),)):

@@ -66,6 +66,8 @@ class _Argument:
         cited = ", ".join(others) + " and " * bool(others) + last
         kind = " is conditionally positive" if conditional else " is a kernel"
         reason = [_for_reading(part, space) for part in _reason(step, space, cited)]
+        if isinstance(step, schoenberg.Exponential) and not below[0][1]:
+            reason = [f"it is exp(t) = 1 + t + t²/2 + … of {cited}, a series with no negative coefficient"]
         self.lines.append([_for_reading(step.formula, space), kind, ": ", *reason, "."])
         self._places[step.formula, space] = len(self.lines), conditional
         return len(self.lines), conditional
@@ -184,6 +186,9 @@ def _by_schoenberg(step: Step, cited: str) -> list[Part]:
                 *_function("F", -step.profile),
                 " has a completely monotone derivative (Bernstein)",
             ]
+        case schoenberg.Increment():
+            start = f"it is F(ψ − k) − F(ψ), where {cited} are −ψ and k, and "
+            return [start, *_function("F", step.profile), " has a completely monotone −F′ (Bernstein)"]
         case schoenberg.Centred():
             return prose(f"it is {cited} centred at the point with coordinates $@$ (Schoenberg)", step.anchor)
         case schoenberg.Coincidence():

@@ -107,6 +107,9 @@ FLAWED = [
     (step(schoenberg.Mixture, "1/(1+x1)", SIDES), "R", "argument of the profile may be negative"),
     (step(schoenberg.Mixture, "1-eq(x1,0)", GAP), "R", "may jump"),
     (step(schoenberg.ConditionalMixture, "-x1^(3/2)", GAP), "R", "slope may not be completely monotone"),
+    (step(schoenberg.Increment, "-x1^2", "x1+z1-min(x1,z1)", SIDES, MINIMUM), "[0,1]", "completely monotone"),
+    (step(schoenberg.Increment, "-sqrt(x1)", "x1+z1-x1*z1", SIDES, LINEAR), "[0,oo)", "may be negative"),
+    (step(schoenberg.Increment, "-sqrt(x1)", "1", SIDES, LINEAR), "[0,1]", "shift is another"),
     (step(schoenberg.Centred, "z1", GAP), "R", "anchor is not a number"),
     (step(schoenberg.Centred, "0", MINIMUM), "[-1,1]", "feature may be negative"),
     (step(schoenberg.Coincidence, "x1+z1", SIDES), "R", "gap may be negative"),
@@ -217,7 +220,7 @@ def test_a_proof_must_be_about_the_kernel_and_its_whole_domain(formula, on, proo
     ("formula", "on", "points", "rank", "reason"),
     [
         ("exp(-(x-z)^2)", "R", [[1], [2], [1]], 3, "number of distinct points"),
-        ("exp(-(x-z)^2)", "R", [["sin(1)^2+cos(1)^2+sqrt(2)"], ["sqrt(3+2*sqrt(2))"]], 2, "points"),
+        ("exp(-(x-z)^2)", "R", [["(2+sqrt(5))^(1/3)"], ["(1+sqrt(5))/2"]], 2, "two points are equal"),
         ("exp(-(x-z)^2)", "R", [["c"], [1]], 2, "may coincide"),
         ("exp(-(x-z)^2)", "[0,1]", [[0], [2]], 2, "outside the domain"),
         ("exp(-(x1-z1)^2)", "R^2", [[0, 0], [0, 1]], 2, "only semidefinite"),

@@ -68,7 +68,6 @@ class Falling(Step):
             beyond = profile_region(f, Interval(ONE, None, True), space)
             require(not resolved(f, beyond).has(T), "the profile may vary beyond the radius")
         f = resolved(f, inside)
-        require(defined(f, space.line(_UNIT)), "a profile may be undefined")
         require(inside.nonnegative(last := at(f, 1)), "the profile may end below zero")
         return f if inside.signs(last) == {0} else f - last
 

@@ -9,7 +9,16 @@ from typing import ClassVar
 import sympy
 
 from exactkernel.certificates.checker import require
-from exactkernel.certificates.rules.step import Fact, Step, T, at, both_sides, fact_by, profile_region
+from exactkernel.certificates.rules.step import (
+    Fact,
+    Step,
+    T,
+    at,
+    both_sides,
+    fact_by,
+    kernel_by,
+    profile_region,
+)
 from exactkernel.exact.calculus import derivative
 from exactkernel.exact.functions import IsZero
 from exactkernel.exact.monotone import Monotonicity
@@ -99,6 +108,29 @@ class ConditionalMixture(Step):
         smooth, inside = _half_line(self.profile, psi, space)
         require(Monotonicity(T, inside, -1).holds(smooth, 1), "the slope may not be completely monotone")
         return Fact(at(self.profile, psi), conditional=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Increment(Step):
+    """F(ψ − k) − F(ψ) for ψ ≥ 0, ψ − k ≥ 0 and a kernel k, the `shift`, if −F′ is completely monotone.
+
+    It is a mixture of the kernels exp(−sψ)·(exp(sk) − 1). Bifractional Brownian motion is an example.
+    """
+
+    theorems: ClassVar = (_BERNSTEIN, _SCHOENBERG)
+    profile: sympy.Expr
+    lowered: sympy.Expr  # ψ − k, spelled so that its sign can be seen
+    part: Step
+    shift: Step
+
+    def derive(self, space: Space) -> Fact:
+        psi = -fact_by(self.part, space).formula
+        k = kernel_by(self.shift, space).formula
+        require(space.defined(self.lowered) and space.same(self.lowered, psi - k), "the shift is another one")
+        for argument in (psi, self.lowered):
+            smooth, inside = _half_line(self.profile, argument, space)
+        require(Monotonicity(T, inside, -1).holds(smooth, 1), "the slope may not be completely monotone")
+        return Fact(at(self.profile, self.lowered) - at(self.profile, psi))
 
 
 @dataclass(frozen=True, eq=False)

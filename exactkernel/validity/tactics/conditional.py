@@ -1,11 +1,19 @@
 """Tactics that show a function conditionally positive, and that make kernels from such functions."""
 
+import itertools
 from collections.abc import Iterator
 
 import sympy
 
 from exactkernel.certificates.rules.closure import Conditioned, Reflected, Scaled, Sum
-from exactkernel.certificates.rules.schoenberg import Centred, ConditionalMixture, OneSided, SquaredDistance
+from exactkernel.certificates.rules.schoenberg import (
+    Centred,
+    ConditionalMixture,
+    Increment,
+    Mixture,
+    OneSided,
+    SquaredDistance,
+)
 from exactkernel.certificates.rules.step import Step, T
 from exactkernel.exact.normal import number
 from exactkernel.exact.real import expression
@@ -114,6 +122,28 @@ def by_centring(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
                 yield centred
             elif constant := prover.kernel(level):
                 yield Sum(goal, (centred, constant))
+
+
+def as_increment(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
+    """A difference of two powers, or of two logarithms."""
+    terms = list(map(constant_factor, terms_of(goal)))
+    for (scale, first), (other, second) in itertools.permutations(terms) if len(terms) == 2 else ():
+        if scale != -other:
+            return
+        if isinstance(first, sympy.log) and isinstance(second, sympy.log):
+            profile, lowered, psi = sympy.log(T), first.args[0], second.args[0]
+        elif second.is_Pow and not inputs_in(second.exp):
+            base, exponent = first.as_base_exp()
+            profile, lowered, psi = T**second.exp, base ** normal(exponent / second.exp), second.base
+        else:
+            continue
+        if (shift := prover.kernel(psi - lowered)) and (part := prover.conditional(-psi)):
+            yield Increment(goal, scale * profile, lowered, part, shift)
+
+
+def as_reciprocal(prover: Prover, goal: sympy.Expr) -> Iterator[Step]:
+    if goal.is_Mul and prover.region.positive(goal) and (part := prover.conditional(-1 / goal)):
+        yield Mixture(goal, 1 / T, part)
 
 
 def by_reflection(prover: Prover, goal: sympy.Expr, conditional: bool = False) -> Iterator[Step]:
