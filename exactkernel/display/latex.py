@@ -28,6 +28,7 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[margin=2.2cm]{geometry}
 \usepackage{amsmath,amssymb,booktabs,graphicx,parskip}
 \setcounter{MaxMatrixCols}{12}
+\renewcommand{\arraystretch}{1.2}
 \emergencystretch=3em
 \begin{document}
 """
@@ -102,7 +103,7 @@ def _table(table: Table) -> str:
     header, *rows = ("{}" + " & ".join(inline([cell]) for cell in row) + r" \\" for row in table_rows(table))
     return "\n".join(
         [
-            r"\begin{center}\renewcommand{\arraystretch}{1.3}",
+            r"\begin{center}",
             rf"\begin{{tabular}}{{{'r' * len(table.header)}}}\toprule",
             header + r" \midrule",
             *rows,

@@ -103,6 +103,15 @@ class _Unicode(FormulaPrinter):
         return text if text.isdecimal() or len(text) == 1 else f"({text})"
 
 
+class _Exponential(sympy.Function):  # type: ignore[misc]
+    """Stands for exp in LaTeX, where SymPy would move e^(−t) into a denominator."""
+
+    def _latex(self, printer: LatexPrinter, exp: str | None = None) -> str:
+        exponent = self.args[0]
+        power = f"e^{{{exponent if exponent.is_Rational else printer._print(exponent)}}}"
+        return power if exp is None else rf"\left({power}\right)^{{{exp}}}"
+
+
 class _Latex(LatexPrinter):  # type: ignore[misc]
     def _print_Symbol(self, symbol: sympy.Symbol, style: str = "plain") -> str:
         if symbol in _NOTATION:
@@ -180,7 +189,7 @@ def shown(value: Any, longest: int = LONGEST_EXACT, digits: int = SHOWN_DIGITS) 
 @lru_cache(maxsize=4096)
 def _exact(expr: sympy.Expr) -> Tex:
     expr = expr.xreplace({total: norm**2 for total, norm in _NORMS.items()})
-    return Tex(_unicode(expr), _Latex().doprint(expr))
+    return Tex(_unicode(expr), _Latex().doprint(expr.replace(sympy.exp, _Exponential)))
 
 
 def joined(pieces: Sequence[Tex]) -> Tex:

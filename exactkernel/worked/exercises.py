@@ -12,6 +12,7 @@ from exactkernel.display.result import Result
 from exactkernel.errors import InputError
 from exactkernel.kernels.kernel import as_kernel
 from exactkernel.worked.export import DOCUMENTS, Example, figure_file, picture, steps
+from exactkernel.worked.matrix import SPECTRUM
 from exactkernel.worked.problems import TOPICS, Problem, Request, Topic
 
 MOST_VARIANTS = 500
@@ -38,7 +39,8 @@ class Exercises(Result):
         yield Paragraph(f"These problems come from the seed {self.seed}.")
         for i, problem in enumerate(self.problems, 1):
             yield Heading(f"Solution {i}", 1)
-            yield from steps(problem.result)[1:]
+            _, *solution = steps(problem.result)
+            yield from solution if self.topic == "gram" else _without_spectrum(solution)
             yield from problem.closing
         if with_figure and len(self.problems) == 1:
             yield from picture(self.results[0])
@@ -82,6 +84,15 @@ class Exercises(Result):
 
     def __repr__(self) -> str:
         return f"<{len(self.problems)} on {self.topic}, from the seed {self.seed}>"
+
+
+def _without_spectrum(solution: list[Block]) -> Iterator[Block]:
+    """It was not asked for, and so need not be tidy."""
+    section = None
+    for block in solution:
+        section = block if isinstance(block, Heading) else section
+        if section != SPECTRUM:
+            yield block
 
 
 def _whole(value: Any, name: str, allowed: range) -> int:

@@ -31,6 +31,7 @@ from exactkernel.validity.explain import feature_map
 from exactkernel.worked.givens import conditions, matrix_directives, set_up
 from exactkernel.worked.validity import squares_steps
 
+SPECTRUM = Heading("Rank and spectrum")
 _LARGEST_POLYNOMIAL = 8
 _LARGEST_SPECTRUM = 40  # of a matrix that is only a step on the way to a model
 
@@ -142,7 +143,7 @@ def gram_steps(gram: Gram) -> Iterator[Block]:
         yield say(f"The matrix has {gram.subject.size} rows and as many columns. All arithmetic is exact.")
         yield show("K = @", visible_entries(gram.subject))
         yield from conditions(gram.subject.assumptions)
-    yield Heading("Rank and spectrum")
+    yield SPECTRUM
     yield from rank_report(gram)
     yield from spectrum_steps(gram)
     if gram.show_eigenvectors:
@@ -158,6 +159,7 @@ def training_steps(gram: Gram) -> Iterator[Block]:
     matrix = gram.subject
     if matrix.symbols or matrix.size > (_LARGEST_SPECTRUM if matrix.is_rational else MOST_SHOWN):
         return
+    yield SPECTRUM
     yield from rank_report(gram)
     yield from spectrum_steps(gram)
     if gram.psd.proved:

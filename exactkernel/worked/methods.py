@@ -78,7 +78,7 @@ def _updates(fit: Perceptron) -> Iterator[Block]:
     yield say(
         r"Start with every $\alpha_i$ at 0, and take the points in order, again and again. The score of"
         r" point $i$ is $\sum_j \alpha_j y_j K_{ji}$. Unless it has the sign of $y_i$, that is a mistake, and"
-        r" $\alpha_i$ goes up by 1. There is no bias."
+        r" $\alpha_i$ goes up by 1. There is no bias. We write $f(p_i)$ for the score."
     )
     rows: list[list[Part]] = []
     counts = arrays.zeros(fit.problem.size)

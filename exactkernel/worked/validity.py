@@ -7,7 +7,7 @@ import sympy
 
 from exactkernel.certificates.validity import AsymmetricPair, DifferentValues, SumOfSquares, Witness
 from exactkernel.display.blocks import Block, Conclusion, Directive, Equation, Heading, Paragraph, Row
-from exactkernel.display.templates import literal, say, show
+from exactkernel.display.templates import literal, prose, say, show
 from exactkernel.display.values import MOST_SHOWN
 from exactkernel.errors import Undefined
 from exactkernel.exact import arrays
@@ -21,6 +21,7 @@ from exactkernel.validity.prove import Validity
 from exactkernel.validity.ranges import ParameterRange
 from exactkernel.worked.givens import (
     define,
+    domain_name,
     formula_of,
     gram_directive,
     kernel_directive,
@@ -100,7 +101,14 @@ def argument_steps(result: Validity) -> Iterator[Block]:
         yield Heading("Proof")
         yield Directive("psd(k)")
         yield from each_apart(steps)
-    yield conclusion
+    sentences = {
+        True: "Valid: every Gram matrix of points in @ is positive semidefinite.",
+        False: "Not a valid kernel on @.",
+    }
+    if result.holds is None:
+        yield conclusion
+    else:
+        yield Conclusion(result.outcome, *prose(sentences[result.holds], domain_name(kernel.domain)))
 
 
 def _set_up(kernel: Kernel, title: str) -> Iterator[Block]:

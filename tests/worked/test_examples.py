@@ -141,9 +141,9 @@ def test_a_proof_by_theorems_has_its_conclusion_checked(tmp_path):
 
 def test_an_svm_is_solved_in_the_order_of_a_textbook():
     text = ek.example(ek.svm("(1+dot(x,z))^2", CORNERS, XOR, at=(1, 2)), figure=False).text(".md")
-    assert re.findall(r"^## \d\. (.*)", text, re.MULTILINE) == [
-        "Set-up", "Feature map", "Gram matrix", "The dual problem", "The active set", "The bias",
-        "The KKT conditions", "The predictor", "A prediction",
+    assert re.findall(r"^## \d+\. (.*)", text, re.MULTILINE) == [
+        "Set-up", "Feature map", "Gram matrix", "Rank and spectrum", "The dual problem", "The active set",
+        "The bias", "The KKT conditions", "The predictor", "A prediction",
     ]  # fmt: skip
 
 

@@ -20,6 +20,7 @@ from exactkernel.worked.givens import point
 _SHADES = LinearSegmentedColormap.from_list("signed", [ORANGE, "white", BLUE])
 _MOST_ROWS = 60
 _MOST_WRITTEN = 8
+_SMALLEST_TYPE = 5.5  # points
 
 
 def matrix_panel(axes: Axes, matrix: Subject, title: str = "Gram matrix K") -> None:
@@ -35,9 +36,9 @@ def matrix_panel(axes: Axes, matrix: Subject, title: str = "Gram matrix K") -> N
     for i, j in np.argwhere(values < 0):
         axes.add_patch(Rectangle((j - 0.5, i - 0.5), 1, 1, fill=False, hatch="///", edgecolor="#999", lw=0))
     if size <= _MOST_WRITTEN:
-        texts = {place: label(entries[place], 40 // size) for place in np.ndindex(size, size)}
+        texts = {place: label(entries[place], max(10, 40 // size)) for place in np.ndindex(size, size)}
         fitting = min(13.0, 310 / (size * max(map(len, texts.values()))))
-        for (i, j), text in texts.items():
+        for (i, j), text in texts.items() if fitting >= _SMALLEST_TYPE else ():
             backing = {"facecolor": _SHADES(values[i, j] / 2 + 0.5), "edgecolor": "none", "pad": 1}
             colour = "white" if values[i, j] > 0.7 else "black"
             axes.text(j, i, text, ha="center", va="center", size=fitting, color=colour, bbox=backing)
