@@ -22,7 +22,7 @@ from exactkernel.derivations.links import Link
 from exactkernel.derivations.lookup import Mismatch, Undeclared
 from exactkernel.derivations.names import key_of, written
 from exactkernel.derivations.reading import SIGNS
-from exactkernel.derivations.scope import ANY_INDEX, Defined, Generic, Optimal, Scope, Size
+from exactkernel.derivations.scope import ANY_INDEX, Defined, Fact, Generic, Optimal, Scope, Size
 from exactkernel.derivations.source import Place, Source
 from exactkernel.errors import InputError, Undecided
 from exactkernel.notation import tree
@@ -143,11 +143,16 @@ class Chain:
             return defined, doubt
         if isinstance(old, Generic | Size):
             return self._given_a_value(i, target, body, doubt)
-        if isinstance(old, Optimal) or old.by_directive or self.meant_false:
+        if isinstance(old, Optimal) or old.by_directive or self.meant_false or self._is_rounding(i):
             with trying(self.scope, target, [n for n in self.nodes if n], self.place(i)):
                 return self._restated(i, count), None
         assert isinstance(old, Defined)
         return self._against_old(i, target, old, count, doubt)
+
+    def _is_rounding(self, i: int) -> bool:
+        """`w ≈ …` speaks of the w that there is, under any heading."""
+        found = evaluated(self.scope, self.nodes[i]) if self.signs[i] == "≈" else None
+        return found is not None and not found[1].varies and not found[1].doubt
 
     def _restated(self, i: int, count: int) -> Ruling:
         """Names that follow in the lead have no value yet, so the claim is about what comes after them."""
@@ -227,6 +232,7 @@ class Chain:
         if right is None or (left is None and carried is None):
             return _unread(self.statement.sides[j if right is None else i])
         if self.statement.constraint:
+            self._note_condition(i)
             return Ruling("unchecked", "it is part of an optimisation problem or a condition, not a claim")
         if sign in _ORDERS and left:
             return self._order(left, sign, right)
@@ -243,8 +249,15 @@ class Chain:
                 ruling, exact = again, carried
         if ruling.rounded or (ruling.passed and carried and sign in "=≈" and is_printed(right)):
             self.carried = carried or exact
+        if ruling.refuted and ruling.verdict == "unchecked" and not self.meant_false:
+            self._note_condition(i)
         self.exact_so_far = ruling.passed and not ruling.rounded and sign == "="
         return ruling
+
+    def _note_condition(self, i: int) -> None:
+        left, right = self.nodes[i : i + 2]
+        if left and right and self.signs[i] == "=":
+            self.scope.conditions.append(Fact(left, "=", right, self.place(i)))
 
     def _doubt(self, left: Node | None, sign: str, right: Node) -> str:
         if self.statement.conditional:
@@ -350,6 +363,23 @@ class Chain:
             if tree.Name("∞") not in (*a.walk(), *b.walk())
         ]
         return next((r for r in rulings if not r.passed), [*rulings, Ruling("holds", "every number does")][0])
+
+
+def unpacked(scope: Scope, statement: Statement) -> list[Statement]:
+    """`(a, b) = (2, 3)` as one statement for each name."""
+    lists = [side.node.items if isinstance(side.node, tree.Bracket) else () for side in statement.sides]
+    if [sign.sign for sign in statement.signs] not in (["="], [":="]) or not 1 < len(lists[0]) == len(
+        lists[1]
+    ):
+        return [statement]
+    targets = (target_of(scope, name, value, forced=False) for name, value in zip(*lists, strict=True))
+    if not all(target and not target.parameters for target in targets):
+        return [statement]
+    pieces = [
+        [Side(side.text[slice(*item.span)], side.names) for item in items]
+        for side, items in zip(statement.sides, lists, strict=True)
+    ]
+    return [replace(statement, sides=list(pair)) for pair in zip(*pieces, strict=True)]
 
 
 def _unread(side: Side) -> Ruling:

@@ -9,6 +9,7 @@ from typing import Any
 from exactkernel.certificates.checker import Verdict
 from exactkernel.derivations.document import Document
 from exactkernel.derivations.findings import Finding, Marked
+from exactkernel.derivations.formats import DOCUMENTS, LATEX, MARKDOWN
 from exactkernel.derivations.formats.latex import Inputs, latex_passages
 from exactkernel.derivations.formats.markdown import markdown_passages, text_passages
 from exactkernel.derivations.formats.notebook import notebook_passages
@@ -20,9 +21,7 @@ from exactkernel.errors import InputError
 
 Listing = Paragraph
 
-MARKDOWN = (".md", ".markdown", ".qmd", ".rmd", ".mdx")
-LATEX = (".tex", ".ltx", ".sty")
-_IN_FOLDERS = (*MARKDOWN, ".tex", ".ipynb")
+
 _NOT_SOURCES = ("node_modules", "site-packages", "_build", "_site", "_book")
 _COUNTED = {
     "holds": "proved",
@@ -38,8 +37,8 @@ Location = str | os.PathLike[str]
 class Checked(Result):
     """`claims` has one entry for each link of each chain, in the order of reading."""
 
-    def __init__(self, strict: bool = False, verbose: bool = False) -> None:
-        self.strict, self.verbose = strict, verbose
+    def __init__(self, strict: bool = False, verbose: bool = False, allow_empty: bool = False) -> None:
+        self.strict, self.verbose, self.allow_empty = strict, verbose, allow_empty
         self.claims: list[Finding] = []
         self.notes: list[str] = []
         self.sources: dict[Source, None] = {}
@@ -48,6 +47,15 @@ class Checked(Result):
     @property
     def wrong(self) -> list[Finding]:
         return [claim for claim in self.claims if claim.verdict == "wrong"]
+
+    @property
+    def gaps(self) -> list[Finding]:
+        return [claim for claim in self.claims if claim.verdict in ("undecided", "unchecked")]
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether no claim was checked at all."""
+        return not any(claim.ruling.passed or claim.verdict == "wrong" for claim in self.claims)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -60,11 +68,10 @@ class Checked(Result):
 
     @property
     def outcome(self) -> Outcome:
-        counts = self.counts
-        if counts["wrong"]:
+        if self.wrong:
             return "refuted"
-        is_open = self.strict and counts["undecided"] + counts["unchecked"]
-        return "undecided" if is_open or not counts["holds"] + counts["tested"] else "proved"
+        is_open = (self.strict and self.gaps) or (self.is_empty and not self.allow_empty)
+        return "undecided" if is_open else "proved"
 
     @property
     def summary(self) -> str:
@@ -80,8 +87,7 @@ class Checked(Result):
         return {"claims": claims, "counts": self.counts, "notes": self.notes}
 
     def report(self) -> Iterator[Block]:
-        gaps = [claim for claim in self.claims if claim.verdict in ("undecided", "unchecked")]
-        nothing_checked = self.outcome == "undecided" and not self.strict
+        gaps, nothing_checked = self.gaps, self.is_empty
         listed = gaps if self.strict or self.verbose else gaps[:5] if nothing_checked else []
         yield from map(Paragraph, self.notes)
         for claim in listed:
@@ -118,7 +124,7 @@ def documents_in(folder: Path) -> list[Path]:
     found = []
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".") and name not in _NOT_SOURCES]
-        found += [Path(parent, name) for name in files if name.lower().endswith(_IN_FOLDERS)]
+        found += [Path(parent, name) for name in files if name.lower().endswith(DOCUMENTS)]
     if not found:
         raise InputError(f"{folder} holds no Markdown, Quarto, LaTeX or notebook file")
     return sorted(found)
@@ -136,13 +142,14 @@ def check(
     setup: Location | None = None,
     strict: bool = False,
     verbose: bool = False,
+    allow_empty: bool = False,
 ) -> Checked:
     """Check files, or all the documents in folders. Each starts from what `setup` defines.
 
     With `strict`, a claim that is undecided or unchecked makes the outcome undecided.
-    With `verbose`, the report lists those claims.
+    With `verbose`, the report lists those claims. With `allow_empty`, checking no claim is not a failure.
     """
-    result, start = Checked(strict, verbose), Document()
+    result, start = Checked(strict, verbose, allow_empty), Document()
     if setup is not None:
         inputs = _inputs(Path(setup), Path(setup))
         for formula in start.read(_passages(Path(setup), inputs)):

@@ -92,5 +92,9 @@ def decimals_in(node: Node) -> Iterator[tree.Numeral]:
 
 
 def ends_within(value: sympy.Expr, unit: fmpq) -> bool:
-    """Whether the value is a decimal with no more places than this."""
-    return bool(value.is_Rational) and (fmpq(value.p, value.q) / unit).q == 1
+    """Whether the value, or each of its coefficients, is a decimal with no more places than this."""
+    names = sorted(value.free_symbols, key=str)
+    if names and not value.is_polynomial(*names):
+        return False
+    coefficients = sympy.Poly(value, *names).coeffs() if names else [value]
+    return all(c.is_Rational and (fmpq(c.p, c.q) / unit).q == 1 for c in coefficients)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from exactkernel.derivations.advice import guessed_spaces
-from exactkernel.derivations.decimals import decimals_in, is_printed
+from exactkernel.derivations.decimals import cells, decimals_in, is_printed
 from exactkernel.derivations.declarations import declare
 from exactkernel.derivations.lookup import Mismatch, Undeclared
 from exactkernel.derivations.names import Key, call_of, index_letters, is_letter, key_of, keys_in, written
@@ -14,6 +14,7 @@ from exactkernel.derivations.scope import ANY_INDEX, Defined, Scope, Trace
 from exactkernel.derivations.source import Place
 from exactkernel.derivations.trials import sample_world
 from exactkernel.errors import InputError, Undecided
+from exactkernel.exact.normal import number
 from exactkernel.notation import tree
 from exactkernel.notation.algebra import Value, is_scalar
 from exactkernel.notation.parser import parse
@@ -68,7 +69,7 @@ def target_of(scope: Scope, node: Node | None, body: Node | None, forced: bool) 
         return None
     if forced or key in scope.names:
         return Target(key)
-    if key.text in ("e", "pi") and not name.indices and body and any(decimals_in(body)):
+    if key in (Key("e"), Key("pi")) and _is_near(scope, node, body):
         return None
     if (name.indices or key.mark == "*") and (entry := evaluated(scope, node)):
         value = evaluated(scope, body)
@@ -81,9 +82,19 @@ def target_of(scope: Scope, node: Node | None, body: Node | None, forced: bool) 
     return Target(key)
 
 
+def _is_near(scope: Scope, constant: Node | None, body: Node | None) -> bool:
+    """In `π ≈ 22/7` the letter is the constant; in `π = 1/2` it is a name."""
+    true, given = evaluated(scope, constant), evaluated(scope, body)
+    if not true or not given or not is_scalar(given[0]) or given[0].free_symbols:
+        return False
+    return bool(5 * abs(number(true[0] - given[0])) < 1)
+
+
 def _function(
     scope: Scope, head: Node, arguments: Sequence[Node], body: Node | None, forced: bool
 ) -> Target | None:
+    if len(arguments) == 1:  # φ((x₁, x₂)ᵀ)
+        arguments = [cell for row in cells(arguments[0]) for cell in row]
     key, parameters = key_of(head), tuple(map(key_of, arguments))
     if key is None or key.text in LIBRARY or None in parameters or len(set(parameters)) < len(parameters):
         return None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from exactkernel import limits
-from exactkernel.derivations.chains import Chain, ruled_psd
+from exactkernel.derivations.chains import Chain, ruled_psd, unpacked
 from exactkernel.derivations.declarations import assume, bind_optimum
 from exactkernel.derivations.findings import Finding, Marked, Ruling
 from exactkernel.derivations.layout import Side, Statement, statements
@@ -41,14 +41,14 @@ class Document:
     def copy(self) -> "Document":
         other = Document()
         other.scope, other.macros = self.scope.copy(), self.macros.copy()
-        other.scope.section += 1
+        other.scope.next_section()
         return other
 
     def read(self, passages: Iterable[Passage]) -> Iterator[Marked]:
         for passage in passages:
             limits.checkpoint()
             if passage.kind == "heading":
-                self.scope.section += 1
+                self.scope.next_section()
                 self.last = None
             elif passage.kind == "macros":
                 self.macros.learn(passage.text.replace(COMMENT, r"\1"))
@@ -75,7 +75,8 @@ class Document:
             if last and found[0].signs and not found[0].sides[0].text.string.strip():
                 found[0].sides[0] = last
             self.last = found[-1].sides[-1]
-        found = [statement for statement in found if statement.signs]
+        found = [part for statement in found if statement.signs for part in unpacked(self.scope, statement)]
+        found.sort(key=lambda statement: statement.signs[0].sign != "∈")  # "… for all x ∈ R²" comes first
         if not found and passage.kind == "inline":
             return []
         pending, self.pending = self.pending, ""
@@ -240,14 +241,18 @@ def _findings(chain: Chain) -> list[Finding]:
         if i == 0 and chain.statement.before and chain.signs[0] == "∈":
             left = Text.joined([chain.statement.before[0].text.strip(), left])
         offsets = [place.offset, *left.offsets, *right.offsets]
-        extent = min(offsets), _end_of_command(place.source.text, max(offsets))
+        extent = min(offsets), _end_of_macro(place.source.text, min(offsets), max(offsets))
         findings.append(Finding(place, extent, _one_line(place.source.text[slice(*extent)]), ruling))
     return findings
 
 
-def _end_of_command(text: str, offset: int) -> int:
-    command = re.compile(r"\\[A-Za-z]+").match(text, offset)
-    return command.end() if command else offset + 1
+def _end_of_macro(text: str, start: int, last: int) -> int:
+    """A macro's name and its closing braces leave no character of their own in the expansion."""
+    command = re.compile(r"\\[A-Za-z]+").match(text, last)
+    end = command.end() if command else last + 1
+    unclosed = max(0, text.count("{", start, end) - text.count("}", start, end))
+    braces = re.compile(rf"(?:\s*\}}){{0,{unclosed}}}").match(text, end)
+    return braces.end() if braces else end
 
 
 def _one_line(text: str) -> str:

@@ -9,7 +9,7 @@ from exactkernel.derivations.macros import argument
 from exactkernel.derivations.source import MATH_ENVIRONMENTS, Text
 from exactkernel.errors import InputError
 from exactkernel.notation.parser import parse
-from exactkernel.notation.tree import Node, NotationError
+from exactkernel.notation.tree import Items, Node, NotationError
 from exactkernel.notation.vocabulary import SYMBOLS
 
 _RELATIONS = {spelling: sign for spelling, (kind, sign) in SYMBOLS.items() if kind == "RELATION"}
@@ -41,12 +41,13 @@ _TOKEN = re.compile(
     r"|(?P<row>\\\\\*?(?:\[\s*-?[0-9.]+\s*[a-z]{2}\s*\])?|\\cr\b|\\newline\b)"
     r"|(?P<words>\\(?:text(?:rm|it|bf|sf|normal)?|mbox|hbox)(?=\s*\{))"
     r"|(?P<stacked>\\(?:overset|stackrel|underset)\b)"
+    r"|(?P<wide>(?:\\[;:, ]\s*){3,}|(?:(?:\\[; ]|~)\s*){2,})"
     r"|(?P<blank>\s+|\\[,;:!> \n]|~(?!=)|\{\}|\\(?:left|right)\s*\.)"
     r"|(?P<open>(?:\\left\s*|\\[bB]igg?l\s*)<|[(\[{⟨]|\\\{|\\(?:langle|lbrace|lbrack)\b)"
     r"|(?P<close>(?:\\right\s*|\\[bB]igg?r\s*)>|[)\]}⟩]|\\\}|\\(?:rangle|rbrace|rbrack)\b)"
     r"|(?P<angled><(?:(?!quad|\\\\|\\text)[^<>=&])*,(?:(?!quad|\\\\|\\text)[^<>=&])*>(?!\s*[0-9]))"
     r"|(?P<unequal>\\not\s*=)"
-    r"|:=|=:|[<>=~]=|(?<=\s)!=|(?<![A-Za-z])in(?![A-Za-z])|\\[A-Za-z]+|\\.|\.\.\.|.",
+    r"|:\s*=|=:|[<>=~]=|(?<=\s)!=|(?<![A-Za-z])in(?![A-Za-z])|\\[A-Za-z]+|\\.|\.\.\.|.",
     re.DOTALL,
 )
 _IMPLIES = re.compile(r"\\(?:implies|iff|impliedby|(?:Longr|R|Leftr|Longleftr)ightarrow|Leftarrow)|[⇒⟹⇔⟺]")
@@ -58,7 +59,8 @@ _PROBLEM = re.compile(
     re.IGNORECASE,
 )
 _CONDITION = re.compile(
-    r"\b(?:if|iff|when|whenever|unless|otherwise|or|at|for(?! all| every| any| each))\b", re.I
+    r"\b(?:if|iff|when|whenever|unless|otherwise|or|some|provided)\b|\b(?:for|at)\s*$",
+    re.IGNORECASE | re.MULTILINE,
 )
 _CONNECTIVE = re.compile(
     r"\s*(?:[(\[].*|[.,;]|(?:and|so|with|where|for|since|then|hence|thus|but|while|as|by|because|if|iff|when|or"
@@ -66,8 +68,12 @@ _CONNECTIVE = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _DEFINING = re.compile(r"def|\\Delta|\\triangle")
+_WRAPPING = r"(?:[\s.,]|\\(?:begin|end)\{equation\*?\})*"
+_SYSTEM = re.compile(rf"{_WRAPPING}\\left\s*\\\{{(?P<rows>.*)\\right\s*\.{_WRAPPING}", re.DOTALL)
 _ARRAY_OF_ROWS = re.compile(
-    r"\s*\\begin\{array\}\s*\{[^{}]*\}((?:(?!\{array\}).)*=(?:(?!\{array\}).)*)\\end\{array\}\W*", re.S
+    rf"{_WRAPPING}\\begin\{{(?:array\}}\s*\{{[^{{}}]*|cases)\}}(?=.*=)(?P<rows>(?:(?!\{{(?:array|cases)\}}).)*)"
+    rf"\\end\{{(?:array|cases)\}}{_WRAPPING}",
+    re.DOTALL,
 )
 _THOUSANDS = re.compile(r"(?<=[0-9])(?:\{,\}|\\,)(?=[0-9]{3}(?![0-9]))")
 _ENDLESS_DECIMAL = re.compile(r"(\.[0-9]+)\s*(?:\\[lc]?dots\b|\.\.\.|…)")
@@ -76,9 +82,10 @@ _ENDLESS_DECIMAL = re.compile(r"(\.[0-9]+)\s*(?:\\[lc]?dots\b|\.\.\.|…)")
 @lru_cache(maxsize=4096)
 def _parsed(text: str, names: frozenset[str] | None) -> Node | str:
     try:
-        return parse(text, latex=names is None, names=names or ())
+        node = parse(text, latex=names is None, names=names or ())
     except InputError as error:
         return error.problem if isinstance(error, NotationError) else str(error)
+    return "a list needs brackets, and a number no comma" if isinstance(node, Items) else node
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,8 +148,8 @@ def _tokens(text: Text) -> Iterator[_Token]:
         elif group in ("open", "close", "begin", "end"):
             depth = max(0, depth + (1 if group in ("open", "begin") else -1))
             tables += {"begin": 1, "end": -1}.get(group, 0)
-        elif group == "unequal" or word in _RELATIONS:
-            kind, sign = "relation", _RELATIONS.get(word, "≠")
+        elif group == "unequal" or "".join(word.split()) in _RELATIONS:
+            kind, sign = "relation", _RELATIONS.get("".join(word.split()), "≠")
         elif group in ("layout", "row") or word == "&":
             kind = "cell" if word == "&" else "row"
             if tables and group == "row":
@@ -153,10 +160,11 @@ def _tokens(text: Text) -> Iterator[_Token]:
         elif group == "blank":
             yield _Token("blank", Text.at(" ", text.offsets[start]))
             continue
-        elif word in (r"\quad", r"\qquad"):
+        elif group == "wide" or word in (r"\quad", r"\qquad"):
             kind = "gap"
         elif word == "," or (word == "." and not string[position : position + 1].isdigit()):
-            kind = "comma" if word == "," else "break"
+            in_number = re.fullmatch("[0-9],[0-9]", string[start - 1 : position + 1])  # 1,000 or 0,5
+            kind = "term" if in_number else "comma" if word == "," else "break"
         elif _IMPLIES.fullmatch(word) or _JOINS.fullmatch(word):
             kind = "break"
         elif word in _OPERATORS:
@@ -267,10 +275,11 @@ def _next_kind(row: list[_Token], i: int) -> str:
 
 def statements(text: Text, names: frozenset[str] | None = None) -> list[Statement]:
     """Those with no relation are kept too, as a single side."""
-    if rows := _ARRAY_OF_ROWS.fullmatch(text.string):
-        text = text[slice(*rows.span(1))]
+    for wrapper in (_SYSTEM, _ARRAY_OF_ROWS):
+        if inner := wrapper.fullmatch(text.string):
+            text = text[slice(*inner.span("rows"))]
     text = text.replace(_THOUSANDS, "").replace(_ENDLESS_DECIMAL, r"\1")
-    words = " ".join(re.findall(r"\\(?:text[a-z]*|mbox)\s*\{([^{}]*)", text.string))
+    words = "\n".join(re.findall(r"\\(?:text[a-z]*|mbox)\s*\{([^{}]*)", text.string))
     constraint = bool(_PROBLEM.search(text.string))
     setting = constraint, bool(_CONDITION.search(words)), bool(_IMPLIES.search(text.string))
     found: list[Statement] = []

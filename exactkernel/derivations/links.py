@@ -15,7 +15,7 @@ from exactkernel.derivations.findings import Ruling, value_text
 from exactkernel.derivations.lookup import Mismatch, Undeclared
 from exactkernel.derivations.names import keys_in
 from exactkernel.derivations.reading import SIGNS, DocumentReader
-from exactkernel.derivations.scope import SIZE_TRIALS, Defined, Optimal, Scope, World
+from exactkernel.derivations.scope import SIZE_TRIALS, Defined, Fact, Optimal, Scope, World
 from exactkernel.derivations.sides import Pair, Sides, read_sides
 from exactkernel.derivations.trials import premises, sample_world
 from exactkernel.errors import InputError, TooLarge, Undecided
@@ -29,6 +29,7 @@ from exactkernel.notation.tree import Node
 _TRIALS = 4 * SIZE_TRIALS
 _MOST_DECIMALS = 40
 _MOST_BINDINGS = 8
+_MOST_CONDITIONS = 4
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,20 @@ class Link:
             again = replace(self, late=True)._decide()
             if again.passed:
                 return replace(again, reason=f"{again.reason}, with the names as they now are")
+        if ruling.verdict == "wrong" and not self.by_directive and (facts := self._saving_conditions()):
+            lines = " and ".join(f"line {fact.place.line}" for fact in facts)
+            reason = f"it needs the condition of {lines}; state that with `exactkernel: assume …`"
+            return Ruling("unchecked", f"{reason}; as it stands, {ruling.reason}", refuted=True)
         return ruling
+
+    def _saving_conditions(self) -> list[Fact]:
+        """Constraints that the author has just stated, and under which the claim is true."""
+        recent = self.scope.conditions[-_MOST_CONDITIONS:]
+        for facts in [*([fact] for fact in recent), *([recent] if recent[1:] else [])]:
+            scope = replace(self.scope, facts=[*self.scope.facts, *facts], worlds={})
+            if replace(self, scope=scope)._decide().passed and not premises(scope).is_trivialising:
+                return facts
+        return []
 
     def _decide(self) -> Ruling:
         try:
@@ -87,6 +101,8 @@ class Link:
             if isinstance(sides, Ruling):
                 return sides
             trace = sides.trace
+            if trace.sizes and not trace.generics and self.relation not in "=≈":
+                return Ruling("unchecked", "it reads as a condition on the sizes")
             if trace.optimum and trace.optimum.is_open_in(sides):
                 return self._of_optimum(sides)
             if self.relation == "≠":
@@ -128,6 +144,8 @@ class Link:
         world = sample_world(self.scope)
         if any(world.domains[name].interval.whole for name in self.read(world).trace.symbols):
             return Ruling("tested", f"exact at {count} choices of its whole numbers; not proved for all")
+        if self.relation not in "=≈" and (excuse := self._excuse(self.read(world), of_shape=False)):
+            return Ruling("unchecked", excuse)
         return Ruling("undecided", f"it holds exactly at {count} points, but no proof was found")
 
     def _has_kinks(self) -> bool:
@@ -217,7 +235,9 @@ class Link:
         decimals = [d for d in decimals if loosely or len(d.text.partition(".")[2]) > 1]
         if not decimals or len(decimals) > _MOST_DECIMALS:
             return False
-        if not loosely and all(ends_within(pair.left, min(map(unit_of, decimals))) for pair in failed):
+        unit = min(map(unit_of, decimals))
+        exact = self.read(premises(self.scope).world).pairs if sides.trace.generics else failed
+        if not loosely and all(ends_within(expression(number(pair.left)), unit) for pair in exact):
             return False
         slack = [
             number(sympy.S.Zero) + (p.right_digits.unit if p.right_digits and loosely else 0)
@@ -239,6 +259,8 @@ class Link:
             return f"it may be meant for only some {', '.join(index.text for index in sides.free)}"
         if doubt := self.doubt or trace.doubt or (self.generic_doubt if trace.generics else ""):
             return doubt
+        if of_shape and trace.shape_doubt:
+            return trace.shape_doubt
         varying = [bool(side.generics) for side in sides.traces]
         if any(varying) and not all(varying) and not self.by_directive:
             constant = (self.left, self.right)[varying[0]]
@@ -316,8 +338,11 @@ class Link:
         assert optimum is not None
         if sides.trace.generics:
             sides = self.read(premises(self.scope).world)
-        ranges = [r for pair in sides.pairs for r in self._ranges(pair)]
-        if optimum.narrow(ranges, keep=not (sides.free or self.doubt or self.generic_doubt)):
+        keep = not (sides.free or self.doubt or self.generic_doubt)
+        exact = [(pair.left - pair.right, Signs(SIGNS[self.relation])) for pair in sides.pairs]
+        ranges = [bound for pair in sides.pairs for bound in self._ranges(pair)]
+        # Single decimals are kept as ranges, since 0.33 may be optimal and yet stand for 1/3.
+        if (len(exact) > 1 and optimum.narrow(exact, keep)) or optimum.narrow(ranges, keep):
             self.scope.worlds = {}
             optimum.record(self.scope, self.left, sides, self.relation)
             return Ruling("holds", "one optimum has this value and those stated before it")

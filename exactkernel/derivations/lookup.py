@@ -30,6 +30,7 @@ from exactkernel.notation.vectors import Vector, entry_at
 
 MOST_GENERIC_ENTRIES = 2_500
 _DEEPEST = 40  # definitions through definitions
+_MOST_VERSIONS = 5  # of one name, each defined through the one before
 
 
 class Undeclared(Exception):
@@ -61,6 +62,7 @@ class NameReader(FittingReader):
         self.points_first = False  # in this function's body x₁ is a point, not an entry of the argument x
         self.extents: dict[Node, set[int]] = {}  # the lengths of what each running index subscripts
         self._open: list[Key] = []
+        self._failures: dict[Any, Exception] = {}  # also of what is still being computed
 
     def dispatch(self, node: Node) -> Value:
         limits.checkpoint()
@@ -85,7 +87,7 @@ class NameReader(FittingReader):
 
     @contextmanager
     def inside(self, key: Key, binding: Defined, arguments: Sequence[Value] = ()) -> Iterator[None]:
-        if len(self._open) > _DEEPEST:
+        if len(self._open) > _DEEPEST or self._open.count(key) > _MOST_VERSIONS:
             raise InputError(f"{key} is defined through itself, or through more than {_DEEPEST} other names")
         outer = self.locals, self.captured, self.indices, self.extents, self.points_first
         self.locals = dict(zip(binding.parameters, arguments, strict=True))
@@ -103,10 +105,17 @@ class NameReader(FittingReader):
             self.locals, self.captured, self.indices, self.extents, self.points_first = outer
 
     def remembered(self, label: Any, compute: Callable[[], Value]) -> Value:
+        if label in self._failures:
+            raise self._failures[label]
         if (label, self.late) not in self.world.values:
+            self._failures[label] = InputError("a name in it is defined through itself")
             outer, self.trace = self.trace, Trace()
             try:
                 self.world.values[label, self.late] = compute(), self.trace
+                del self._failures[label]
+            except (InputError, Undeclared) as error:
+                self._failures[label] = error
+                raise
             finally:
                 outer.absorb(self.trace)
                 self.trace = outer
@@ -235,7 +244,12 @@ class NameReader(FittingReader):
         if self.binding(head) is None and (head.text == "I" or head.text in "01") and len(name.lower) == 1:
             size = self.whole(name.lower[0])
             limits.require_within(size * size, MOST_GENERIC_ENTRIES, "entries")
-            return Matrix.eye(size) if head.text == "I" else Matrix([int(head.text)] * size)
+            if head.text == "I":
+                return Matrix.eye(size)
+            self.trace.shape_doubt = f"{key} is read as a vector, but may be a matrix"
+            return Matrix([int(head.text)] * size)
+        if head.text.islower() and self.binding(capital := Key(head.text.capitalize(), head.style)):
+            self.trace.shape_doubt = f"{head}_i is read as an entry of {head}, but may be a row of {capital}"
         return self.entry(self._whole(name), name.indices, key)
 
     def _unbound(self, key: Key) -> Value:

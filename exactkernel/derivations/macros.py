@@ -40,16 +40,21 @@ def _each(names: str, macro: Macro) -> dict[str, Macro]:
 _STANDARD = (
     _each("nonumber notag small footnotesize scriptsize normalsize large Large tiny qedhere", Macro(""))
     | _each("displaystyle textstyle scriptstyle allowbreak displaybreak hfill strut mathstrut", Macro(""))
-    | _each("thinspace medspace thickspace enspace enskip checkmark blacksquare square qed hline", Macro(""))
+    | _each(
+        "thinspace medspace thickspace enspace enskip checkmark blacksquare square qed hline xspace",
+        Macro(""),
+    )
     | _each("label tag vphantom vspace", Macro("", 1, starred=True))
     | _each("color", Macro("", 2, default=""))
     | _each("phantom hphantom hspace", Macro(r"\quad", 1, starred=True))
-    | _each("boxed Aboxed ensuremath mathrel mathbin smash mathclap lefteqn cancel bcancel", Macro("#1", 1))
+    | _each("boxed Aboxed ensuremath mathrel mathbin mathop smash mathclap lefteqn cancel", Macro("#1", 1))
     | _each("textcolor colorbox class cssId", Macro("#2", 2))
     | _each("underbrace overbrace underbracket overbracket", Macro("#1", 1, captioned=True))
     | _each("intertext shortintertext", Macro(r"\\", 1))
     | _each("norm", Macro(r"\left\|#1\right\|", 1, starred=True))
     | _each("abs", Macro(r"\left|#1\right|", 1, starred=True))
+    | _each("vcentcolon colon", Macro(":"))
+    | _each("_", Macro("_"))
     | _each("R", Macro(r"\mathbb{R}"))
     | _each("%", Macro(r"\times 10^{-2}"))
 )

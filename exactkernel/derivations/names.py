@@ -21,7 +21,7 @@ class Key(NamedTuple):
 
     text: str
     style: str = ""
-    mark: str = ""  # primes, a star, or an index in brackets
+    mark: str = ""  # primes, a star, a sign, or an index in brackets
     sub: str = ""
     is_function: bool = False
 
@@ -105,8 +105,8 @@ def written(node: Node | None) -> Written | None:
 
 def _with_superscript(name: Written, sup: Node | None) -> Written:
     match sup:
-        case tree.Name("*"):
-            return name._replace(head=name.head._replace(mark=name.head.mark + "*"))
+        case tree.Name("*" | "+" | "-" as mark):
+            return name._replace(head=name.head._replace(mark=name.head.mark + mark))
         case tree.Name(word, "text") if word not in _TRANSPOSES:
             return name._replace(head=name.head._replace(mark=f"{name.head.mark}({word})"))
         case tree.Bracket("()" | "[]", (tree.Name() | tree.Numeral() as index,)) if name.head.text != "e":
@@ -120,9 +120,9 @@ def _with_superscript(name: Written, sup: Node | None) -> Written:
 def key_of(node: Node | None) -> Key | None:
     """If the node is only a name."""
     name = written(node)
-    if name is None or name.power is not None or not name.head.text[0].isalpha():
+    if name is None or name.power is not None:
         return None
-    return name.key()
+    return name.key() if name.head.text[0].isalpha() or (name.head.text == "1" and name.head.style) else None
 
 
 def call_of(node: Node | None) -> tuple[Node, tuple[Node, ...]] | None:

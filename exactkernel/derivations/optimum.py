@@ -9,7 +9,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sympy
 
@@ -21,9 +21,9 @@ from exactkernel.errors import InputError, Undecided
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.exact.normal import identical, number
-from exactkernel.exact.rationals import as_rational
+from exactkernel.exact.rationals import ZERO, as_rational
 from exactkernel.exact.real import Number, expression, sign
-from exactkernel.exact.regions import Signs
+from exactkernel.exact.regions import Region, Signs
 from exactkernel.models.svm import SVM
 from exactkernel.notation import tree
 from exactkernel.notation.algebra import Value, as_matrix, is_scalar, is_vector
@@ -32,14 +32,27 @@ from exactkernel.notation.tree import Node
 if TYPE_CHECKING:
     from exactkernel.derivations.sides import Sides
 
-_MOST_CORNERS = 400
+_MOST_CORNERS = 200
+
+
+class _Corner(NamedTuple):
+    point: Array
+    tight: frozenset[object]  # the constraints that it meets with equality
 
 
 class Optimum:
     def __init__(self, fit: SVM, points: Sequence[Value]) -> None:
         self.fit, self.points = fit, points
         biases = dict.fromkeys((fit.bias_low, fit.bias_high))
-        self.corners = [arrays.vector(map(number, [*alpha, b])) for alpha in fit.corners for b in biases]
+        corners = [arrays.vector(map(number, [*alpha, b])) for alpha in fit.corners for b in biases]
+        ends = [(ZERO, fit.problem.C)] * len(points) + [(number(fit.bias_low), number(fit.bias_high))]
+        self.corners = [
+            _Corner(
+                point, frozenset((i, j) for i, pair in enumerate(ends) for j in (0, 1) if point[i] == pair[j])
+            )
+            for point in corners
+        ]
+        self._cuts = itertools.count()
         self._stated: dict[str, Any] = {}  # as `SVM.judge` takes them
 
     @property
@@ -53,7 +66,7 @@ class Optimum:
     def value(self, role: str, reader: Any) -> Value:
         if role == "weights":
             return self._weights(reader)
-        first, *others = (as_matrix(corner[:, None]) for corner in self.corners)
+        first, *others = (as_matrix(corner.point[:, None]) for corner in self.corners)
         point = sum(((other - first) * t for other, t in zip(others, self._unknowns, strict=True)), first)
         return point[-1] if role == "bias" else point[:-1, :]
 
@@ -68,7 +81,7 @@ class Optimum:
         maps = [
             key
             for key, binding in reversed(reader.scope.names.items())
-            if isinstance(binding, Defined) and len(binding.parameters) == 1
+            if isinstance(binding, Defined) and binding.parameters
         ]
         for key in [None, *sorted(maps, key=lambda key: key.text != "phi")]:
             try:
@@ -109,31 +122,49 @@ class Optimum:
     def narrow(self, conditions: Sequence[tuple[sympy.Expr, Signs]], keep: bool) -> bool:
         """Whether some optimum meets the conditions. With `keep`, only those that do are left."""
         unknowns, corners = self._unknowns, self.corners
+        if not all(_is_linear(expr, unknowns) for expr, _ in conditions):
+            return self._is_met_somewhere(conditions)
         rows = [
             self._at_corners(part, signs)
             for expr, signs in conditions
             for part in _coefficients(expr, unknowns, signs)
         ]
-        size = len(corners[0])
-        points = [arrays.vector([*corner, *(row[i] for row, _ in rows)]) for i, corner in enumerate(corners)]
+        size = len(corners[0].point)
+        corners = [
+            corner._replace(point=arrays.vector([*corner.point, *(row[i] for row, _ in rows)]))
+            for i, corner in enumerate(corners)
+        ]
         for k, (_, signs) in enumerate(rows, size):
-            points = _cut(points, k, signs)
+            corners = _cut(corners, k, signs, next(self._cuts))
+        points = [corner.point for corner in corners]
         # A strict inequality needs a point off its boundary; the mean of such points meets them all.
         if not points or any(
             not any(sign(p[k]) in signs for p in points) for k, (_, signs) in enumerate(rows, size)
         ):
             return False
         if keep:
-            self.corners = [point[:size] for point in points]
+            self.corners = [corner._replace(point=corner.point[:size]) for corner in corners]
         return True
 
     def _at_corners(self, expr: sympy.Expr, signs: Signs) -> tuple[list[Number], Signs]:
-        unknowns = self._unknowns
-        if not expr.is_polynomial(*unknowns) or sympy.Poly(expr, *unknowns).total_degree() > 1:
-            raise Undecided("the optimum is not unique, and this is not linear in it; state α and b first")
-        origin = dict.fromkeys(unknowns, sympy.S.Zero)
-        places = [origin, *(origin | {t: sympy.S.One} for t in unknowns)]
-        return [number(expr.xreplace(place)) for place in places], signs
+        return [number(expr.xreplace(place)) for place in self._places], signs
+
+    @property
+    def _places(self) -> list[dict[sympy.Symbol, sympy.Expr]]:
+        """The weights that give each corner."""
+        origin = dict.fromkeys(self._unknowns, sympy.S.Zero)
+        return [origin, *(origin | {t: sympy.S.One} for t in origin)]
+
+    def _is_met_somewhere(self, conditions: Sequence[tuple[sympy.Expr, Signs]]) -> bool:
+        centre = dict.fromkeys(self._unknowns, sympy.Rational(1, len(self.corners)))
+        for place in (centre, *self._places):
+            values = [(expr.xreplace(place), signs) for expr, signs in conditions]
+            if all(
+                not value.has(sympy.zoo, sympy.nan) and Region().signs(value) <= signs
+                for value, signs in values
+            ):
+                return True
+        raise Undecided("the optimum is not unique, and this is not linear in it; state α and b first")
 
     def _as_stated(self, scope: Scope, left: Node, sides: Sides, relation: str) -> dict[str, Any] | None:
         """The values stated so far, with these, if the link gives α, an entry of it, or b."""
@@ -175,6 +206,11 @@ class Optimum:
         return ""
 
 
+def _is_linear(expr: sympy.Expr, unknowns: Sequence[sympy.Symbol]) -> bool:
+    expr = expression(number(expr))
+    return bool(expr.is_polynomial(*unknowns) and sympy.Poly(expr, *unknowns).total_degree() <= 1)
+
+
 def _rounding(pair: Any, relation: str) -> Any:
     digits = pair.right_digits
     if not digits or not (digits.has_point or relation == "≈") or identical(pair.left, pair.right):
@@ -193,11 +229,19 @@ def _coefficients(expr: sympy.Expr, unknowns: Sequence[sympy.Symbol], signs: Sig
     return list(sympy.Poly(expr, *generic).coeffs())
 
 
-def _cut(points: list[Array], k: int, signs: Signs) -> list[Array]:
-    """Points whose mixtures are those mixtures of the given ones with entry k of these signs, or 0."""
-    above, below = ([p for p in points if sign(p[k]) == side] for side in (1, -1))
-    if len(above) * len(below) > _MOST_CORNERS:
+def _cut(corners: list[_Corner], k: int, signs: Signs, label: object) -> list[_Corner]:
+    """The corners of the part in which entry k has one of these signs, or is 0.
+
+    This is a step of the double description method: two corners share an edge exactly when no third is
+    tight wherever both are.
+    """
+    above, on, below = ([c for c in corners if sign(c.point[k]) == side] for side in (1, 0, -1))
+    if len(corners) > _MOST_CORNERS:
         raise Undecided("there are too many optima to follow; state α as a whole")
-    crossings = [(p * -q[k] + q * p[k]) / (p[k] - q[k]) for p in above for q in below]
-    kept = [p for p in points if sign(p[k]) in signs | {0}]
-    return list({tuple(map(expression, p)): p for p in [*kept, *crossings]}.values())
+    crossings = [
+        _Corner((p * -q[k] + q * p[k]) / (p[k] - q[k]), first & second)
+        for (p, first), (q, second) in itertools.product(above, below)
+        if sum(first & second <= corner.tight for corner in corners) == 2
+    ]
+    boundary = [corner._replace(tight=corner.tight | {label}) for corner in [*on, *crossings]]
+    return [*above * (1 in signs), *below * (-1 in signs), *boundary]

@@ -7,6 +7,7 @@ from typing import TypeVar
 import sympy
 
 from exactkernel import limits
+from exactkernel.derivations.dots import DOTS, filled
 from exactkernel.derivations.lookup import NameReader, Undeclared
 from exactkernel.derivations.names import Key, index_letters, key_of, subscripts, written
 from exactkernel.derivations.scope import ANY_INDEX, Defined, Optimal
@@ -39,12 +40,19 @@ class DocumentReader(NameReader):
         match node:
             case tree.Bracket("‖‖", (item,)) if weights := self._optimal_weights(item):
                 return weights.optimum.norm
-            case tree.Bracket("[]", items) if len(items) > 1 and not all(map(is_tuple, items)):
-                return self.bracket("()", [self.value(item) for item in items])
+            case tree.Bracket("[]" | "()", items) if len(items) > 1:
+                values = [self.value(item) for item in items]
+                return self.bracket("[]" if all(map(is_tuple, items)) else "()", values)
             case tree.Bracket("||", (item,)) if not is_scalar(value := self.value(item)) and not is_vector(
                 value
             ):
                 return self.call("det", (item,))
+            case tree.Sum(terms) if any(term == DOTS for _, term in terms):
+                return self.value(filled(node, self.whole))
+            case tree.Call("frac", (top, tree.Product(((_, tree.Name("d")), *_)))) if (
+                tree.Name("d") in top.walk()
+            ):
+                raise InputError("derivatives are not checked")
         return super().dispatch(node)
 
     def _optimal_weights(self, node: Node) -> Optimal | None:
@@ -56,8 +64,11 @@ class DocumentReader(NameReader):
         if kind == "()" and len(items) > 1 and not all(map(is_scalar, items)):
             if not all(is_scalar(item) or is_vector(item) for item in items):
                 raise InputError("a list of matrices has no value")
-            self.doubt("a list of vectors is read as one long vector")
-            return self.table([[item] for item in items])
+            if any(map(is_scalar, items)):
+                return self.table([[item] for item in items])  # (1, x) is x with a 1 in front
+            if any(item.cols == 1 for item in items):
+                self.doubt("a list of vectors is read as the rows of a matrix")
+            return self.table([[item.reshape(1, len(item))] for item in items])
         return super().bracket(kind, items)
 
     def multiply(self, left: Value, right: Value, operator: str = "") -> Value:
@@ -106,13 +117,15 @@ class DocumentReader(NameReader):
         if not self.binding(key) and self.binding(name.head._replace(is_function=True)):
             key, indices = name.head._replace(is_function=True), name.indices  # type: ignore[assignment]
         function = self.binding(key)
-        if isinstance(function, Defined) and len(function.parameters) == len(group.items):
+        if isinstance(function, Defined) and (
+            len(function.parameters) == len(group.items) or name.head not in self.scope.names
+        ):
             value = self.apply(key, [self.value(item) for item in group.items])
             value = self.entry(value, indices, name.key()) if indices else value
         elif name.head.text in LIBRARY:
             value = self._library(name.head.text, group.items)
         else:
-            self._require_factor(node, key, len(group.items))
+            self._require_factor(node, key, len(group.items) if group is following else 1)
             return None
         value = self.raised(value, name.power)
         if isinstance(following, tree.Script):
@@ -130,8 +143,9 @@ class DocumentReader(NameReader):
 
     def apply(self, key: Key, arguments: Sequence[Value]) -> Value:
         function = self.binding(key._replace(is_function=True))
-        if not isinstance(function, Defined) or len(function.parameters) != len(arguments):
+        if not isinstance(function, Defined):
             raise Undeclared(key._replace(is_function=True))
+        arguments = _as_arguments(key, arguments, len(function.parameters))
 
         def body(points_first: bool) -> Value:
             with self.inside(key, function, arguments):
@@ -263,6 +277,21 @@ class DocumentReader(NameReader):
         return all(
             sign(values[i] - values[i + 1]) in SIGNS[r.sign] for i, r in enumerate(condition.relations)
         )
+
+
+def _as_arguments(function: Key, values: Sequence[Value], count: int) -> Sequence[Value]:
+    """φ(x₁, x₂) and φ(x) stand for each other."""
+    if len(values) == count:
+        return values
+    if count == 1 and all(map(is_scalar, values)):
+        return [Matrix(values)]
+    if (
+        len(values) == 1
+        and isinstance(values[0], sympy.MatrixBase)
+        and values[0].shape in ((count, 1), (1, count))
+    ):
+        return list(values[0])
+    raise InputError(f"{function} was defined with {count} argument{'s' * (count > 1)}")
 
 
 def _has_start(lower: Node) -> bool:

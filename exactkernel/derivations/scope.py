@@ -87,6 +87,7 @@ class Trace:
     sizes: dict[Key, int] = field(default_factory=dict)
     optimum: Optimum | None = None
     doubt: str = ""  # why a difference would be no proof of a slip
+    shape_doubt: str = ""  # likewise for a difference of shapes
 
     def absorb(self, other: Trace) -> None:
         self.generics |= other.generics
@@ -94,6 +95,7 @@ class Trace:
         self.sizes |= other.sizes
         self.optimum = self.optimum or other.optimum
         self.doubt = self.doubt or other.doubt
+        self.shape_doubt = self.shape_doubt or other.shape_doubt
 
     @property
     def varies(self) -> bool:
@@ -154,6 +156,7 @@ def entry_symbol(key: Key, *indices: int) -> sympy.Symbol:
 class Scope:
     names: dict[Key, Binding] = field(default_factory=dict)
     facts: list[Fact] = field(default_factory=list)
+    conditions: list[Fact] = field(default_factory=list)  # equations of this section that are not claims
     section: int = 0
     size_count: int = 0
     changed: bool = False  # some name has had more than one value
@@ -174,4 +177,8 @@ class Scope:
         self.worlds = {}
 
     def copy(self) -> Scope:
-        return Scope(dict(self.names), list(self.facts), self.section, self.size_count, self.changed)
+        return Scope(dict(self.names), list(self.facts), [], self.section, self.size_count, self.changed)
+
+    def next_section(self) -> None:
+        self.section += 1
+        self.conditions = []

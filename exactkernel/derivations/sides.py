@@ -6,7 +6,8 @@ from typing import NamedTuple
 import sympy
 
 from exactkernel.derivations.decimals import Printed, cells, is_printed, printed, printed_entries
-from exactkernel.derivations.fitting import fitted, lacks_size
+from exactkernel.derivations.dots import DOTS
+from exactkernel.derivations.fitting import ALL_ONES, fitted, lacks_size
 from exactkernel.derivations.lookup import FreeIndex, Mismatch
 from exactkernel.derivations.names import call_of, key_of
 from exactkernel.derivations.reading import EIGENVALUES, DocumentReader, is_tuple
@@ -17,8 +18,6 @@ from exactkernel.notation import tree
 from exactkernel.notation.algebra import Matrix, Value, is_scalar, is_vector, shape_text
 from exactkernel.notation.tree import Node
 from exactkernel.notation.vectors import totals_in
-
-_DOTS = tree.Name("…")
 
 
 class Pair(NamedTuple):
@@ -87,11 +86,13 @@ class _Matcher:
     def _pairs(self) -> list[Pair]:
         left = self._value(self.left, 0)
         rows = cells(self.right)
-        if isinstance(left, sympy.MatrixBase) and any(_DOTS in row for row in rows):
+        if isinstance(left, sympy.MatrixBase) and any(DOTS in row for row in rows):
             return self._abbreviated(left, rows)
         if (call := call_of(self.left)) and getattr(key_of(call[0]), "text", "") in EIGENVALUES:
             return self._spectrum(left, rows)
         right = self._value(self.right, 1)
+        if is_scalar(left) and is_scalar(right) and (lacks_size(left) or lacks_size(right)):
+            left, right = self._sized(left, right)
         left, right = self.sides.values = self._alike(fitted(left, right), fitted(right, left))
         if is_scalar(left):
             return [Pair(left, right, "", printed(self.left), printed(self.right))]
@@ -102,6 +103,14 @@ class _Matcher:
         ]
         digits = (printed_entries(node, len(left)) for node in (self.left, self.right))
         return list(map(Pair, left, right, places, *digits))
+
+    def _sized(self, left: sympy.Expr, right: sympy.Expr) -> tuple[Value, Value]:
+        """Polynomials in I and 𝟏𝟏ᵀ, such as H² and H, take the one size that they mention."""
+        sizes = set(self.sides.trace.sizes.values()) if (left + 2 * right).has(ALL_ONES) else {2}
+        if len(sizes) != 1 or not all(lacks_size(value) or value == 0 for value in (left, right)):
+            return left, right
+        square = Matrix.zeros(sizes.pop())
+        return fitted(left, square), fitted(right, square)
 
     def _alike(self, left: Value, right: Value) -> tuple[Value, Value]:
         left, right = (v[0] if isinstance(v, sympy.MatrixBase) and len(v) == 1 else v for v in (left, right))
@@ -133,7 +142,7 @@ class _Matcher:
             rows = [[cell] for cell in rows[0]]
         whole = whole.reshape(len(whole), 1) if is_vector(whole) else whole
         pairs = []
-        for i, row in _ends([_DOTS if set(row) == {_DOTS} else row for row in rows], whole.rows):
+        for i, row in _ends([DOTS if set(row) == {DOTS} else row for row in rows], whole.rows):
             for j, cell in _ends(row, whole.cols):  # type: ignore[arg-type]
                 if not is_scalar(value := self._value(cell, 1)):  # type: ignore[arg-type]
                     raise InputError("dots between blocks are not filled in")
@@ -161,7 +170,7 @@ class _Matcher:
 
 
 def _ends(items: list[Node] | list[Node | list[Node]], count: int) -> list[tuple[int, Node | list[Node]]]:
-    gaps = [i for i, item in enumerate(items) if item == _DOTS]
+    gaps = [i for i, item in enumerate(items) if item == DOTS]
     head, tail = (items[: gaps[0]], items[gaps[-1] + 1 :]) if gaps else (items, [])
     if max(len(head), len(tail)) > count or (not gaps and len(items) != count):
         raise InputError("dots are not filled in")

@@ -33,6 +33,7 @@ class Premises:
         self.solved: dict[sympy.Symbol, sympy.Expr] = {}
         self.choices: dict[sympy.Symbol, list[sympy.Expr]] = {}
         self.conditions: list[tuple[sympy.Expr, Signs]] = []
+        self.equations: list[sympy.Expr] = []
         self.divisors: list[sympy.Expr] = []  # solving divided by these
         self.unread: set[str] = set()  # the letters in assumptions that could not be read
         for fact in scope.facts:
@@ -50,9 +51,9 @@ class Premises:
         return self.choices.get(name) or list(map(as_rational, self.world.domains[name].members))
 
     def _solve(self) -> None:
-        equations = [expr for expr, signs in self.conditions if signs == _ZERO]
+        self.equations = [expr for expr, signs in self.conditions if signs == _ZERO]
         self.conditions = [condition for condition in self.conditions if condition[1] != _ZERO]
-        for equation in sorted(equations, key=lambda expr: len(expr.free_symbols)):
+        for equation in sorted(self.equations, key=lambda expr: len(expr.free_symbols)):
             equation = equation.xreplace(self.solved).as_numer_denom()[0].expand()
             names = sorted(equation.free_symbols, key=str, reverse=True)
             slopes = {n: equation.diff(n) for n in names if not self.members(n) and equation.is_polynomial(n)}
@@ -77,7 +78,7 @@ class Premises:
         broken, point = involved, {}
         for _ in range(_ATTEMPTS):
             for name in sorted(broken - set(self.solved), key=str):
-                point[name] = self._draw(world, chance, name)
+                point[name] = self._draw(chance, name)
             point |= {name: value.xreplace(point) for name, value in self.solved.items()}
             if not (broken := self._broken(point)):
                 break
@@ -86,11 +87,12 @@ class Premises:
         world.unsure |= {name for name in involved if self.world.domains[name].shape in ("ball", "sphere")}
         return world
 
-    def _draw(self, world: World, chance: random.Random, name: sympy.Symbol) -> sympy.Expr:
+    def _draw(self, chance: random.Random, name: sympy.Symbol) -> sympy.Expr:
         own = [(expr, signs) for expr, signs in self.conditions if expr.free_symbols == {name}]
         if name in self.choices:
             return chance.choice(self.choices[name])
-        value = world.draw(
+        # In some trials every number is positive, which an equation such as Σ αᵢyᵢ = 0 may not allow.
+        value = (World(trial=1) if self.solved else self.world).draw(
             chance,
             self.world.domains[name],
             lambda v: all(_has_sign(e.xreplace({name: v}), s) for e, s in own),
@@ -122,6 +124,11 @@ class Premises:
         """Whether the solved equations reach every value that the assumptions allow."""
         return all(self.region.nonzero(case) for divisor in self.divisors for case in self.cases(divisor))
 
+    @property
+    def is_trivialising(self) -> bool:
+        """Whether a symbol is set to a number, which hides every slip in a term that holds it."""
+        return any(not value.free_symbols for value in self.solved.values())
+
     def cases(self, expr: sympy.Expr) -> Iterator[sympy.Expr]:
         """The expression at each choice for the symbols with few values."""
         names = [n for n in sorted(expr.free_symbols, key=str) if n in self.world.domains and self.members(n)]
@@ -132,11 +139,19 @@ class Premises:
 
     def proves(self, difference: sympy.Expr, signs: Signs) -> bool:
         """True proves that the difference has one of these signs, wherever it is defined."""
-        if self._proves_plainly(difference, signs):
+        if self._proves_plainly(difference, signs) or (0 in signs and self._is_combination(difference)):
             return True
         reduced = difference.xreplace(self.solved) if self.is_complete else difference
         cases = list(self.cases(reduced))
         return cases != [difference] and all(self._proves_plainly(case, signs) for case in cases)
+
+    def _is_combination(self, expr: sympy.Expr) -> bool:
+        """Whether it is a sum of polynomial multiples of the assumed equations."""
+        names = sorted(expr.free_symbols.union(*(e.free_symbols for e in self.equations)), key=str)
+        if not self.equations or not all(e.is_polynomial(*names) for e in (expr, *self.equations)):
+            return False
+        equations = [e for e in map(sympy.expand, self.equations) if e != 0]
+        return bool(equations) and identical(sympy.reduced(expr, equations, *names)[1], sympy.S.Zero)
 
     def _proves_plainly(self, expr: sympy.Expr, signs: Signs) -> bool:
         if signs != _ZERO:

@@ -18,7 +18,7 @@ from exactkernel.notation.vocabulary import CLOSERS, FUNCTION_NAMES, GREEK, NAME
 _MARKS = sorted((s for s in (*SYMBOLS, "...") if not re.fullmatch(r"\\?[A-Za-z]+", s)), key=len, reverse=True)
 _SHARED = (
     r"(?P<space>(?:\s|\\\s)+)"
-    r"|\\(?P<edge>begin|end)\s*\{(?P<table>[A-Za-z]+)\*?\}(?:(?<=\{array\})\s*\{[lcr| ]*\})?"
+    r"|\\(?P<edge>begin|end)\s*\{(?P<table>[A-Za-z]+)\*?\}(?:(?<=\{array\})\s*\{(?:[lcr| ]|@\{\})*\}|(?<=\*\})\[[lcr]\])?"
     r"|\\(?:operatorname\*?|math(?:rm|op|it|sf)|text(?:rm|it|sf|normal)?|mbox)\s*\{(?P<text>[A-Za-z ,.'-]*)\}"
     r"|\\(?P<size>left|right|[bB]igg?[lrm]?)(?![A-Za-z])\s*"
     r"|(?P<raised>[⁺⁻]?[⁰¹²³⁴-⁹]+|[ᵀⁿ])|(?P<lowered>[₀-₉]+|[ᵢⱼ])"
@@ -32,6 +32,8 @@ _PLAIN = re.compile(
 _KNOWN_WORDS = "|".join(sorted({*FUNCTION_NAMES, *GREEK}, key=len, reverse=True))
 _PIECE = re.compile(rf"{_KNOWN_WORDS}|[A-Za-z][0-9]*|[0-9]+")
 _INNER_PRODUCT = re.compile(r"<[^<>=]*,[^<>=]*>")
+_GROUP_END = re.compile(r"\s*\}")
+_NO_OPERAND = re.compile(r"\s*(?:$|[-+,)\]}=]|\\(?:\||rangle|right|cdot))")
 _OPERAND_ENDS = frozenset(("NUMBER", "NAME", "CLOSE", "END_GROUP", "END_TABLE", "POSTFIX"))
 _ARGUMENTS = {"BINARY": 2, "ROOT": 1, "CARET": 1, "UNDER": 1, "STYLE": 1}
 
@@ -177,8 +179,20 @@ class _Scanner:
     def _before_bracket(self) -> bool:
         return bool(re.compile(r"\s*(\\left\s*|\\[bB]igg?l?\s*)?\(").match(self.text, self.end))
 
+    def _is_label(self) -> bool:
+        """Whether the token is all of a script, as in x_+, x^{-} and b_{\\max}."""
+        kinds = [token.type for token in self.tokens[-2:]]
+        if kinds in (["UNDER", "GROUP"], ["CARET", "GROUP"]):
+            return bool(_GROUP_END.match(self.text, self.end))
+        return self._previous == "UNDER" or (
+            self._previous == "CARET" and bool(_NO_OPERAND.match(self.text, self.end))
+        )
+
     def _function(self, word: str) -> None:
-        self._emit("CALL" if self._before_bracket() else "FUNCTION", FUNCTION_NAMES[word])
+        if word in ("min", "max") and self._is_label():
+            self._emit("NAME", "text:" + word)
+        else:
+            self._emit("CALL" if self._before_bracket() else "FUNCTION", FUNCTION_NAMES[word])
 
     def _mark(self, mark: str) -> None:
         command = mark[1:] if mark[0] == "\\" else None
@@ -210,6 +224,8 @@ class _Scanner:
             self._emit("CLOSE", "⟩")
         elif value == "*" and (self._previous == "CARET" or [*self.tokens[-2:]] == ["^", "{"]):
             self._emit("NAME", "*")
+        elif value in ("+", "-", "*") and self._is_label():
+            self._emit("NAME", value)
         elif kind in ("GROUP", "END_GROUP") and not self.latex and self._is_set_brace(kind):
             self._emit("OPEN" if kind == "GROUP" else "CLOSE", value)
         elif kind != "SKIP":

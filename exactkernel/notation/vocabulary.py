@@ -44,6 +44,7 @@ STYLES = (
     dict.fromkeys(("mathbf", "boldsymbol", "bm", "pmb", "vec", "bf", "textbf", "bold", "mathbfit"), "bold")
     | dict.fromkeys(("mathrm", "mathit", "mathsf", "rm", "it", "sf", "mathnormal", "boxed"), "")
     | {"mathbb": "blackboard", "Bbb": "blackboard", "mathcal": "script", "cal": "script", "mathscr": "script"}
+    | {"mathds": "blackboard", "mathbbm": "blackboard"}
     | {"hat": "hat", "widehat": "hat", "tilde": "tilde", "widetilde": "tilde", "bar": "bar"}
     | {"overline": "bar", "underline": "underline"}
 )

@@ -35,6 +35,7 @@ _PADDED = r"|\$(?P<padded> [^$\n\0]+ )\$"  # Jupyter shows this as math
 _PLAIN = re.compile(_MATH + r"|(?P<heading>^(?:#+|=+) )", re.MULTILINE)
 _MARKDOWN = re.compile(_MATH + _CODE, re.MULTILINE)
 _CELL = re.compile(_MATH + _CODE + _PADDED, re.MULTILINE)
+_AFTER_WORDS = re.compile(r"[\w,(*] ?\Z")
 _QUOTE_MARKS = re.compile(r"^[ \t]*(?:>[ \t]?)+", re.MULTILINE)
 
 
@@ -96,7 +97,9 @@ def _found(source: Source, text: Text, pattern: re.Pattern[str]) -> Iterator[tup
         if group in ("comment", "remark") and (opening := DIRECTIVE.match(content.string)):
             passage = Passage("directive", source, content[opening.end() :])
         elif group in ("display", "environment", "bracketed"):
-            passage = Passage("display", source, content)
+            # Jekyll and its like write $$…$$ inside a sentence too.
+            in_sentence = _AFTER_WORDS.search(text.string, max(0, match.start() - 4), match.start())
+            passage = Passage("inline" if in_sentence and len(content) < 40 else "display", source, content)
         elif group in ("inline", "parenthesised", "ticked", "padded"):
             passage = Passage("inline", source, content)
         elif group == "heading":
