@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from exactkernel.derivations import advice
-from exactkernel.derivations.decimals import cells, is_printed
+from exactkernel.derivations.decimals import cells, is_plain_number, is_printed
 from exactkernel.derivations.declarations import declare, declared_key, space_of
 from exactkernel.derivations.definitions import (
     Target,
@@ -207,9 +207,8 @@ class Chain:
             return Ruling("definition", f"defines {target}{': ' if ruling.refuted else ' '}{changed}"), doubt
         if not ruling.refuted:
             return ruling, None
-        if (self.inline and len(self.nodes) == 2 and body and old.in_passing and is_printed(body)) or (
-            old.was_generic and body and is_printed(body)
-        ):
+        in_passing = old.in_passing and self.inline and len(self.nodes) == 2 and is_plain_number(body)
+        if in_passing or (old.was_generic and body and is_printed(body)):
             reason = f"gives {target} another value than line {old.place.line}"
             return Ruling("definition", reason), doubt
         if ruling.verdict == "wrong":
@@ -264,13 +263,7 @@ class Chain:
             return "it is said to hold under a condition"
         for name, other in ((left, right), (right, left)):
             old = self.scope.names.get(key) if (key := key_of(name)) else None
-            if (
-                isinstance(old, Defined)
-                and old.in_passing
-                and sign not in "=≈"
-                and other
-                and is_printed(other)
-            ):
+            if isinstance(old, Defined) and old.in_passing and sign not in "=≈" and is_plain_number(other):
                 return f"it may be a condition on {key}, which line {old.place.line} gave a value in passing"
         return ""
 

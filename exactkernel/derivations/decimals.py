@@ -87,6 +87,16 @@ def is_printed(node: Node) -> bool:
     return all(printed(cell) for row in cells(node) for cell in row)
 
 
+def is_plain_number(node: Node | None) -> bool:
+    """Such as 3, −0.5 or ½: a number that is stated, not worked out."""
+    match node:
+        case tree.Sum(((_, inner),)):
+            return is_plain_number(inner)
+        case tree.Call("frac", (top, bottom)) | tree.Product(((_, top), ("/", bottom))):
+            return bool(printed(top) and printed(bottom))
+    return bool(node and printed(node))
+
+
 def decimals_in(node: Node) -> Iterator[tree.Numeral]:
     return (part for part in node.walk() if isinstance(part, tree.Numeral) and "." in part.text)
 

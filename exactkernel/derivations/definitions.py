@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from exactkernel.derivations.advice import guessed_spaces
-from exactkernel.derivations.decimals import cells, decimals_in, is_printed
+from exactkernel.derivations.decimals import cells, decimals_in, is_plain_number, is_printed
 from exactkernel.derivations.declarations import declare
 from exactkernel.derivations.lookup import Mismatch, Undeclared
 from exactkernel.derivations.names import Key, call_of, index_letters, is_letter, key_of, keys_in, written
@@ -153,7 +153,7 @@ def define(
     found = None if target.parameters else evaluated(scope, body)
     if found and not found[1].varies and not found[1].optimum:
         binding.constant, binding.doubt = found[0], doubt or found[1].doubt
-        binding.in_passing = inline and is_scalar(found[0]) and not any(keys_in(body))
+        binding.in_passing = inline and is_plain_number(body)
     scope.bind(target.key, binding)
 
 

@@ -117,7 +117,7 @@ class Link:
                 return self._constant(sides, failed)
             if trace.sizes:
                 sizes[", ".join(f"{key} = {size}" for key, size in trace.sizes.items())] = None
-                if count >= (SIZE_TRIALS - 1 if self.relation in "=≈" and not self._has_kinks() else _TRIALS):
+                if count >= (SIZE_TRIALS if self.relation in "=≈" and not self._has_kinks() else _TRIALS):
                     break
             elif not tried_proof and not rounded:
                 tried_proof = True

@@ -323,6 +323,8 @@ class NameReader(FittingReader):
         for key in sorted((head, bold), key=lambda key: key not in self.locals):
             if (value := self.lookup(key)) is None:
                 continue
+            if is_scalar(value) and isinstance(getattr(self.binding(key), "node", None), tree.Bracket):
+                return Matrix([value])  # a = (1) has one entry
             if (
                 key != head
                 and key.text in "xz"

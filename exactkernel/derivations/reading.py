@@ -17,7 +17,7 @@ from exactkernel.exact.real import sign
 from exactkernel.notation import tree
 from exactkernel.notation.algebra import Matrix, Value, is_scalar, is_vector, shape_text
 from exactkernel.notation.tree import Node
-from exactkernel.spectra.gram import gram
+from exactkernel.spectra.gram import Gram, gram
 
 T = TypeVar("T")
 EIGENVALUES = frozenset(("eigenvalues", "eig", "spec", "spectrum"))
@@ -172,7 +172,7 @@ class DocumentReader(NameReader):
         """p_1, p_2, …; or the rows of a matrix; or the members of a list."""
         if isinstance(node, tree.Bracket) and len(node.items) > 1:
             return [self.value(item) for item in node.items]
-        if (key := key_of(node)) and len(members := self.members(key)) > 1:
+        if (key := key_of(node)) and len(members := self.members(key)) > (key in self.scope.names):
             return members
         value = self.value(node)
         if not isinstance(value, sympy.MatrixBase):
@@ -184,7 +184,8 @@ class DocumentReader(NameReader):
             points = self.points(arguments[1])
             return self.table([[self.apply(kernel, (p, q)) for q in points] for p in points])
         if function in EIGENVALUES and len(arguments) == 1:
-            return _eigenvalues(self.value(arguments[0]))
+            counts = gram_of(self.value(arguments[0])).eigenvalues
+            return Matrix([value for value, count in counts.items() for _ in range(count)])
         usage = {"gram": "gram(k, p)", "svm": "alpha, w, b = svm(k, p, y)"}.get(function, f"{function}(K)")
         raise InputError(f"write {usage}")
 
@@ -315,10 +316,9 @@ def _uses_whole(body: Node, parameters: Sequence[Key]) -> bool:
     return uses > sum(bool(name.indices) for name in names)
 
 
-def _eigenvalues(matrix: Value) -> Value:
-    """Descending, with repeats."""
+def gram_of(matrix: Value) -> Gram:
     if not isinstance(matrix, sympy.MatrixBase) or not matrix.is_square:
         raise InputError("eigenvalues needs a square matrix")
     if matrix.free_symbols:
         raise Undecided("the eigenvalues depend on generic values")
-    return Matrix([value for value, count in gram(matrix=matrix).eigenvalues.items() for _ in range(count)])
+    return gram(matrix=matrix)

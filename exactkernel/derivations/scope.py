@@ -123,7 +123,7 @@ class World:
         if self.symbolic:
             return name
         if name not in self.point:
-            drawn = self.draw(random.Random(f"{name}{self.trial}"), domain, lambda _: True)
+            drawn = self.draw(random.Random(f"{self.trial} {name}"), domain, lambda _: True)
             self.point[name] = sympy.S.Zero if drawn is None else drawn
             if drawn is None or domain.shape in ("ball", "sphere") or (domain.punctured and not drawn):
                 self.unsure.add(name)

@@ -10,14 +10,16 @@ from exactkernel.derivations.dots import DOTS
 from exactkernel.derivations.fitting import ALL_ONES, fitted, lacks_size
 from exactkernel.derivations.lookup import FreeIndex, Mismatch
 from exactkernel.derivations.names import call_of, key_of
-from exactkernel.derivations.reading import EIGENVALUES, DocumentReader, is_tuple
+from exactkernel.derivations.reading import EIGENVALUES, DocumentReader, gram_of, is_tuple
 from exactkernel.derivations.scope import Scope, Trace, World
-from exactkernel.errors import InputError
+from exactkernel.errors import InputError, Undecided
 from exactkernel.exact.normal import number
+from exactkernel.exact.real import expression
 from exactkernel.notation import tree
 from exactkernel.notation.algebra import Matrix, Value, is_scalar, is_vector, shape_text
 from exactkernel.notation.tree import Node
 from exactkernel.notation.vectors import totals_in
+from exactkernel.spectra.gram import Gram
 
 
 class Pair(NamedTuple):
@@ -84,12 +86,12 @@ class _Matcher:
         return self.reader.value(node)
 
     def _pairs(self) -> list[Pair]:
-        left = self._value(self.left, 0)
         rows = cells(self.right)
+        if (call := call_of(self.left)) and getattr(key_of(call[0]), "text", "") in EIGENVALUES:
+            return self._eigenvalues(gram_of(self._value(call[1][0], 0)), rows)
+        left = self._value(self.left, 0)
         if isinstance(left, sympy.MatrixBase) and any(DOTS in row for row in rows):
             return self._abbreviated(left, rows)
-        if (call := call_of(self.left)) and getattr(key_of(call[0]), "text", "") in EIGENVALUES:
-            return self._spectrum(left, rows)
         right = self._value(self.right, 1)
         if is_scalar(left) and is_scalar(right) and (lacks_size(left) or lacks_size(right)):
             left, right = self._sized(left, right)
@@ -151,6 +153,23 @@ class _Matcher:
         if not pairs:
             raise InputError("dots are not filled in")
         self.sides.values = Matrix([p.left for p in pairs]), Matrix([p.right for p in pairs])
+        return pairs
+
+    def _eigenvalues(self, gram: Gram, rows: list[list[Node]]) -> list[Pair]:
+        """Without a closed form, one end of its enclosure stands for an eigenvalue if the other agrees."""
+        values, enclosures = [], {}
+        for eigenvalue, exact in zip(gram.spectrum, gram.exact_eigenvalues, strict=True):
+            values += [expression(eigenvalue.low) if exact is None else exact] * eigenvalue.count
+            if exact is None:
+                enclosures[values[-1]] = eigenvalue.low, eigenvalue.high
+        has_dots = any(DOTS in row for row in rows)
+        pairs = (self._abbreviated if has_dots else self._spectrum)(Matrix(values), rows)
+        for pair in (pair for pair in pairs if pair.left in enclosures):
+            (low, high), stated, digits = enclosures[pair.left], number(pair.right), pair.right_digits
+            is_decimal = digits and (digits.has_point or self.relation == "≈") and self.relation in "=≈"
+            edges = digits.range(stated, self.relation == "≈") if digits and is_decimal else (stated,)
+            if any(low <= edge <= high for edge in edges):
+                raise Undecided("an eigenvalue has no closed form here, and its digits do not settle this")
         return pairs
 
     def _spectrum(self, found: Matrix, rows: list[list[Node]]) -> list[Pair]:

@@ -11,6 +11,7 @@ from exactkernel.notation.algebra import is_scalar
 from exactkernel.notation.tree import Node
 
 _MOST_TERMS = 12
+_LONGEST_NAMED = 30
 
 
 def of_values(sides: Sides, failed: Sequence[Pair]) -> str:
@@ -51,5 +52,7 @@ def of_terms(right: Node, holds: Callable[[Node], bool]) -> str:
                 scale = tree.Numeral("2")
                 changed = (mark, tree.Product((("", term), ("*" if factor == "2" else "/", scale))))
             if holds(tree.Sum((*right.terms[:i], changed, *right.terms[i + 1 :]))):
-                return f"it would hold if term {i + 1} on the right, {writing.plain(term)}, had {words}"
+                text = writing.plain(term).replace("^⊤", "ᵀ")
+                named = f", {text}," if len(text) <= _LONGEST_NAMED else ""
+                return f"it would hold if term {i + 1} on the right{named} had {words}"
     return ""

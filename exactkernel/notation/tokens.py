@@ -18,7 +18,8 @@ from exactkernel.notation.vocabulary import CLOSERS, FUNCTION_NAMES, GREEK, NAME
 _MARKS = sorted((s for s in (*SYMBOLS, "...") if not re.fullmatch(r"\\?[A-Za-z]+", s)), key=len, reverse=True)
 _SHARED = (
     r"(?P<space>(?:\s|\\\s)+)"
-    r"|\\(?P<edge>begin|end)\s*\{(?P<table>[A-Za-z]+)\*?\}(?:(?<=\{array\})\s*\{(?:[lcr| ]|@\{\})*\}|(?<=\*\})\[[lcr]\])?"
+    r"|\\(?P<edge>begin|end)\s*\{(?P<table>[A-Za-z]+)\*?\}"
+    r"(?:(?<=\{array\})\s*\{(?:[lcr| ]|@\{\})*\}|(?<=\*\})\[[lcr]\])?"
     r"|\\(?:operatorname\*?|math(?:rm|op|it|sf)|text(?:rm|it|sf|normal)?|mbox)\s*\{(?P<text>[A-Za-z ,.'-]*)\}"
     r"|\\(?P<size>left|right|[bB]igg?[lrm]?)(?![A-Za-z])\s*"
     r"|(?P<raised>[⁺⁻]?[⁰¹²³⁴-⁹]+|[ᵀⁿ])|(?P<lowered>[₀-₉]+|[ᵢⱼ])"

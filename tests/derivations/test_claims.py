@@ -7,6 +7,8 @@ SIZES = "«X in R^(n x d); y, a in R^n; w, x, z in R^d; assume lambda > 0» "
 POINTS = r"$p_1=(1,0)$, $p_2=(0,2)$, $p_3=(1,1)$, $y=(1,-1,1)$, $k(x,z)=(x\cdot z)^2$ "
 M = r"$M=\begin{bmatrix}2&1\\1&3\end{bmatrix}$ "
 
+GAUSSIAN = "«p = (0, 1, 4); k(x,z) = exp(-(x-z)^2); K = gram(k, p)» "
+
 # A context, and a claim with a slot that is filled first rightly and then wrongly.
 PROVED = [
     (PLANE, r"x^\top z = x_1z_1 @ x_2z_2", "+", "-"),
@@ -179,6 +181,8 @@ def test_decimals_may_be_rounded_or_cut_off(letters, text, expected):
         (M + "«eigenvalues(M) = ((5 + sqrt(5))/2, (5 - sqrt(5))/2)»", "H"),
         ("«k(x,z) = (1 + dot(x,z))^2; psd(k); g(x,z) = dot(x,z) - 1; psd(g); false; psd(g)»", "HWH"),
         ("«x, z in R^2; assume c >= 0; k(x,z) = dot(x,z) + c; psd(k); g(x,z) = dot(x,z) - c; psd(g)»", "HW"),
+        ("«p_1 = 2; a = (1); k(x,z) = -x z; gram(k, p) = -4; sum_i a_i k(p_i,p_i) = -4»", "HH"),
+        (GAUSSIAN + "«eigenvalues(K) = (1.368, 0.9999, 0.632); eigenvalues(K) = (1.4, 1.1, 0.6)»", "HW"),
         ("«x, z in [0,1]; k(x,z) = min(x,z); psd(k)»", "H"),
         ("«t in [-1,1]; psd([1, t; t, 1]); psd([1, 2t; 2t, 1])»", "HW"),
         ("«X in R^(n x d); psd(X X^T); psd(X^T X - I)»", "TW"),
@@ -209,8 +213,7 @@ PAIR = "«p_1 = 0; p_2 = 1; y = (-1, 1); k(x,z) = x z; alpha, w, b = svm(k, p, y
         (XOR + r"$\phi(x) = (x_1^2, \sqrt2x_1x_2, x_2^2)$, $w = (0, -1/\sqrt2, 0)$, $w = (0,1,0)$", "HW"),
         (XOR + r"$w = (0, -1/\sqrt2, 0)$", "U"),
         (
-            XOR
-            + r"$\alpha_1 = 0.08$, $\alpha_2 = 0.12$, $\alpha_3 = 0.13$, $\alpha_4 = 0.17$, $\alpha_4 = 0.19$",
+            XOR + r"$\alpha_1=0.08$, $\alpha_2=0.12$, $\alpha_3=0.13$, $\alpha_4=0.17$, $\alpha_4=0.19$",
             "HHHHW",
         ),
         (PAIR + r"$\operatorname{sign}(3w + b) = 1$, $b^2 = 7$", "H?"),

@@ -1,12 +1,13 @@
-"""A pytest plugin: `pytest --check-documents` collects documents as tests."""
+"""A pytest plugin: `pytest --check-documents` collects documents as tests.
+
+It lies outside the package because pytest loads it on every run, and the package imports SymPy.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pytest
-
-from exactkernel.derivations.formats import DOCUMENTS
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -17,9 +18,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if parent.config.getoption("check_documents") and file_path.suffix.lower() in DOCUMENTS:
-        return DocumentFile.from_parent(parent, path=file_path)
-    return None
+    if not parent.config.getoption("check_documents"):
+        return None
+    from exactkernel.derivations.formats import DOCUMENTS
+
+    return DocumentFile.from_parent(parent, path=file_path) if file_path.suffix.lower() in DOCUMENTS else None
 
 
 class DocumentFile(pytest.File):
