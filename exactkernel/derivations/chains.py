@@ -154,9 +154,9 @@ class Chain:
         found = evaluated(self.scope, self.nodes[i]) if self.signs[i] == "≈" else None
         return found is not None and not found[1].varies and not found[1].doubt
 
-    def _restated(self, i: int, count: int) -> Ruling:
+    def _restated(self, i: int, count: int, doubt: str = "") -> Ruling:
         """Names that follow in the lead have no value yet, so the claim is about what comes after them."""
-        ruling = self._link(i, count)
+        ruling = self._link(i, count, doubt)
         if ruling.verdict == "unchecked" and not ruling.refuted and len(self.nodes) > count + 1:
             # In `b = <unreadable> = 1` the name is still said to have the last value.
             self.carried = self.nodes[i]
@@ -195,7 +195,7 @@ class Chain:
     ) -> tuple[Ruling, str | None]:
         is_later, body = old.section < self.scope.section, self.nodes[count]
         with trying(self.scope, target, [n for n in self.nodes if n], self.place(i), shadow=is_later):
-            ruling = self._restated(i, count)
+            ruling = self._restated(i, count, "it is under a later heading" * is_later)
             had_value = evaluated(self.scope, self.nodes[i]) is not None
         if ruling.passed:
             old.section = self.scope.section
@@ -216,7 +216,7 @@ class Chain:
         return ruling, f"line {self.place(i).line} gave {target} a second value"
 
     def _link(self, i: int, j: int | None = None, doubt: str = "") -> Ruling:
-        j = i + 1 if j is None else j
+        restates, j = j is not None, i + 1 if j is None else j
         left, sign, right = self.nodes[i], self.signs[i], self.nodes[j]
         carried, self.carried = self.carried, None
         was_exact, self.exact_so_far = self.exact_so_far, False
@@ -248,7 +248,7 @@ class Chain:
                 ruling, exact = again, carried
         if ruling.rounded or (ruling.passed and carried and sign in "=≈" and is_printed(right)):
             self.carried = carried or exact
-        if ruling.refuted and ruling.verdict == "unchecked" and not self.meant_false:
+        if ruling.refuted and ruling.verdict == "unchecked" and not (self.meant_false or restates):
             self._note_condition(i)
         self.exact_so_far = ruling.passed and not ruling.rounded and sign == "="
         return ruling

@@ -30,7 +30,8 @@ def _square(value: sympy.Expr, size: int) -> Matrix:
         along.has(sympy.zoo, sympy.nan) or across.has(sympy.zoo, sympy.nan)
     ):
         raise InputError("this matrix has no inverse")
-    return Matrix(size, size, lambda i, j: (along - across) / size + (across if i == j else 0))
+    off = (along - across) / size
+    return Matrix(size, size, [off + across if i == j else off for i in range(size) for j in range(size)])
 
 
 def fitted(value: Value, other: Value) -> Value:

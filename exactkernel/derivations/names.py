@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
+
+import sympy
 
 from exactkernel.notation import tree, writing
 from exactkernel.notation.tree import Node
@@ -62,12 +64,14 @@ class Written(NamedTuple):
     def indices(self) -> tuple[Node, ...]:
         return self.lower if self.upper is None else (self.upper, *self.lower)
 
-    def key(self, values: dict[Node, object] | None = None) -> Key:
+    def key(self, values: Mapping[Node, sympy.Expr] | None = None) -> Key:
         """With the running indices replaced by their values."""
 
         def text(node: Node) -> str:
-            return str(values[node]) if values and node in values else writing.plain(node)
+            return f"{values[node].p}" if values and node in values else writing.plain(node)
 
+        if not self.indices:
+            return self.head
         labels = list(map(text, self.lower))
         mark = self.head.mark if self.upper is None else f"({text(self.upper)}){self.head.mark}"
         return self.head._replace(
@@ -140,7 +144,8 @@ def keys_in(node: Node) -> Iterator[Key]:
             yield from (name.key(), name.head)
 
 
-def index_letters(node: Node) -> list[Node]:
+@lru_cache(maxsize=1024)
+def index_letters(node: Node) -> tuple[Node, ...]:
     """The letters that stand as indices, in order, except those of sums inside the node."""
     found: dict[Node, None] = {}
     summed: set[Node] = set()
@@ -149,7 +154,7 @@ def index_letters(node: Node) -> list[Node]:
             summed.update(part.lower.walk())
         elif name := written(part):
             found |= dict.fromkeys(filter(is_letter, name.indices))
-    return [letter for letter in found if letter not in summed]
+    return tuple(letter for letter in found if letter not in summed)
 
 
 def is_letter(node: Node) -> bool:

@@ -194,7 +194,10 @@ class DocumentReader(NameReader):
         indices, inner = _summed_letters(sub), index_letters(base)
         if indices and len(indices) <= 2 and all(i in inner and i not in self.indices for i in indices):
             return self._by_entries(indices, base)
-        return super().subscript(base, sub)
+        if self._open or any(part in self.indices for part in _names_in(base)):
+            return super().subscript(base, sub)
+        whole = self.remembered(base, lambda: self.value(base))  # once, and not for each term of a sum
+        return self.entry(whole, subscripts(sub), Key("this"))
 
     def script(self, node: tree.Script) -> Value:
         if isinstance(node.sub, tree.Chain | tree.Items) and node.sup and _has_start(node.sub):
@@ -293,6 +296,12 @@ def _as_arguments(function: Key, values: Sequence[Value], count: int) -> Sequenc
     ):
         return list(values[0])
     raise InputError(f"{function} was defined with {count} argument{'s' * (count > 1)}")
+
+
+@functools.lru_cache(maxsize=1024)
+def _names_in(node: Node) -> frozenset[Node]:
+    parts = [part for part in node.walk() if isinstance(part, tree.Name)]
+    return frozenset(letter for part in parts for letter in subscripts(part))
 
 
 def _has_start(lower: Node) -> bool:

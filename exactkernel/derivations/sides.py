@@ -104,7 +104,7 @@ class _Matcher:
             for j in range(left.cols)
         ]
         digits = (printed_entries(node, len(left)) for node in (self.left, self.right))
-        return list(map(Pair, left, right, places, *digits))
+        return list(map(Pair, left.flat(), right.flat(), places, *digits))
 
     def _sized(self, left: sympy.Expr, right: sympy.Expr) -> tuple[Value, Value]:
         """Polynomials in I and 𝟏𝟏ᵀ, such as H² and H, take the one size that they mention."""

@@ -97,8 +97,8 @@ def entrywise(operation: Callable[..., sympy.Expr], *values: Value) -> Value:
     if isinstance(shaped[0], Vector):
         require_no_index(*filter(is_scalar, values))
         return replace(shaped[0], entry=operation(*(v if is_scalar(v) else v.entry for v in values)))
-    entries = [operation(*(v if is_scalar(v) else v[i] for v in values)) for i in range(len(shaped[0]))]
-    return Matrix(*shaped[0].shape, entries)
+    columns = [[value] * len(shaped[0]) if is_scalar(value) else value.flat() for value in values]
+    return Matrix(*shaped[0].shape, list(map(operation, *columns)))
 
 
 def require_no_index(*scalars: object) -> None:
@@ -122,11 +122,11 @@ def as_column(value: Value) -> Value:
 
 
 def summed(value: Value) -> sympy.Expr:
-    return total(value.entry) if isinstance(value, Vector) else sympy.Add(*value)
+    return total(value.entry) if isinstance(value, Vector) else sympy.Add(*value.flat())
 
 
 def as_array(value: Matrix) -> arrays.Array:
-    return arrays.vector(map(number, value)).reshape(value.shape)
+    return arrays.vector(map(number, value.flat())).reshape(value.shape)
 
 
 def as_matrix(array: arrays.Array) -> Matrix:

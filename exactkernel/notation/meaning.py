@@ -199,8 +199,8 @@ class Reader:
             runs[-1][1].append(value)
         if all(op != "/" and all(map(is_scalar, run)) for op, run in runs):
             return product_of([value for _, run in runs for value in run])
-        result = sympy.S.One
-        for operator, run in runs:
+        result = functools.reduce(self.multiply, runs[0][1])
+        for operator, run in runs[1:]:
             if operator == "/":
                 run = [self.reciprocal(run[0]), *run[1:]]
             result = self.multiply(result, functools.reduce(self.multiply, run), operator)

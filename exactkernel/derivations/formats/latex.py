@@ -162,7 +162,9 @@ class _Scanner:
                 why = (
                     "it inputs itself"
                     if path
-                    else "it was not found" if inside == paths else "it lies outside the tree"
+                    else "it was not found"
+                    if inside == paths
+                    else "it lies outside the tree"
                 )
                 place = f"{self.source.name}:{self.source.line(token.pos)}"
                 self.inputs.notes.append(f"{place}: {name} was not read, since {why}.")
