@@ -58,6 +58,13 @@ class Table:
     rows: Sequence[Sequence[Part]]
 
 
+@dataclass(frozen=True)
+class Listing:
+    """Plain text whose lines and spaces are kept."""
+
+    text: str
+
+
 class Directive:
     """Statements for `check`, in our own notation. Markdown and LaTeX carry them as comments."""
 
@@ -74,7 +81,7 @@ class Picture:
     link: str | None = None
 
 
-Block: TypeAlias = Heading | Paragraph | Equation | Conclusion | Table | Directive | Picture
+Block: TypeAlias = Heading | Paragraph | Equation | Conclusion | Table | Listing | Directive | Picture
 
 
 def same(text: str) -> Tex:

@@ -15,6 +15,7 @@ from exactkernel.display.blocks import (
     Directive,
     Equation,
     Heading,
+    Listing,
     Paragraph,
     Part,
     Picture,
@@ -125,6 +126,8 @@ def _block(block: Block) -> str:
             header, *rows = table_rows(block)
             body = "\n".join([_row("th", header), *(_row("td", row) for row in rows)])
             return f'<div class="table"><table>\n{body}\n</table></div>'
+        case Listing(text):
+            return f"<pre>{escaped(text)}</pre>"
         case Directive():
             return ""
         case Picture(caption, image):

@@ -12,6 +12,7 @@ from exactkernel.display.blocks import (
     Directive,
     Equation,
     Heading,
+    Listing,
     Paragraph,
     Part,
     Picture,
@@ -85,6 +86,9 @@ def _block(block: Block) -> str:
             return f"\\[\n{displayed(block.parts)}\n\\]"
         case Table():
             return _table(block)
+        case Listing(text):
+            lines = (r"\mbox{" + escaped(line).replace(" ", "~") + "}" for line in text.splitlines())
+            return r"{\ttfamily " + "\\\\\n".join(lines) + "}"
         case Directive():
             return "\n".join("% exactkernel: " + statement for statement in block.statements)
         case Picture(caption, _, link):

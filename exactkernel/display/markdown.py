@@ -3,6 +3,7 @@
 import base64
 import itertools
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import quote
 
@@ -12,6 +13,7 @@ from exactkernel.display.blocks import (
     Directive,
     Equation,
     Heading,
+    Listing,
     Paragraph,
     Part,
     Picture,
@@ -57,6 +59,8 @@ def _block(block: Block) -> str:
             lines = [" | ".join(map(_cell, row)) for row in table_rows(block)]
             lines.insert(1, " | ".join(["--:"] * len(block.header)))
             return "\n".join(f"| {line} |" for line in lines)
+        case Listing(text):
+            return textwrap.indent(printable(text), "    ")
         case Directive():
             return "<!-- exactkernel: " + "\n  ".join(block.statements) + " -->"
         case Picture(caption, image, link):

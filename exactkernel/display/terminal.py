@@ -5,7 +5,17 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from exactkernel.display.blocks import Block, Conclusion, Equation, Heading, Paragraph, Part, Table, Tex
+from exactkernel.display.blocks import (
+    Block,
+    Conclusion,
+    Equation,
+    Heading,
+    Listing,
+    Paragraph,
+    Part,
+    Table,
+    Tex,
+)
 from exactkernel.display.layout import Piece, equation_lines, table_rows
 from exactkernel.display.values import cells, is_matrix, shown
 
@@ -30,6 +40,8 @@ def render(blocks: Iterable[Block]) -> str:
             case Equation():
                 for pieces in equation_lines(block.parts, WIDTH - 4):
                     lines += ["    " + line.rstrip() for line in _side_by_side(pieces)]
+            case Listing(text):
+                lines += printable(text).split("\n")
             case Table():
                 texts = [[_text(cell) for cell in row] for row in table_rows(block)]
                 first, *rest = ("    " + line for line in _aligned(texts))

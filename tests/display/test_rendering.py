@@ -10,7 +10,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 import exactkernel as ek
 from exactkernel.display import html, layout, markdown, terminal
-from exactkernel.display.blocks import Equation, Paragraph, Row, Table, same
+from exactkernel.display.blocks import Equation, Listing, Paragraph, Row, Table, same
 from exactkernel.display.templates import tex
 from exactkernel.display.values import decimal, shown
 from exactkernel.exact import arrays
@@ -90,11 +90,11 @@ class Page(HTMLParser):
 
 
 def test_text_stays_text_in_markdown_and_html():
-    blocks = [Paragraph(HOSTILE), Table(["a"], [[HOSTILE]])]
+    blocks = [Paragraph(HOSTILE), Table(["a"], [[HOSTILE]]), Listing(HOSTILE)]
     reader = MarkdownIt("commonmark").enable("table").use(dollarmath_plugin)
     for source in (html.render(blocks), reader.render(markdown.render(blocks))):
         page = Page(source)
-        assert page.text.count(HOSTILE) == 2
+        assert page.text.count(HOSTILE) == 3
         assert not page.tags & {"script", "em", "math", "span"}
 
 

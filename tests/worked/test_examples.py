@@ -72,7 +72,8 @@ def solve(case):
 FORMULA = re.compile(
     r"<!--.*?-->|^% [^\n]*|(\$\$.*?\$\$|\\\[.*?\\\]|(?<!\\)\$.*?\$)", re.DOTALL | re.MULTILINE
 )
-NUMBER = re.compile(r"[_^]\{[^}]*\}|[_^].|\\tfrac12|\\mathbf\{1\}|(?<![0-9.])([0-9]+)")
+# A number, unless it is an index, part of a fixed symbol, or under a root that could turn imaginary.
+NUMBER = re.compile(r"[_^]\{[^}]*\}|[_^].|\\tfrac12|\\mathbf\{1\}|\\sqrt\{[0-9]+\}\}|(?<![0-9.])([0-9]+)")
 
 
 def changed(text):
