@@ -10,18 +10,21 @@ import sympy
 from exactkernel.certificates.checker import Rejected
 from exactkernel.certificates.obstructions import (
     Asymmetry,
-    NegativeAtInfinity,
     NegativeDeterminant,
-    NegativeLatticeSum,
     NegativeLimit,
     NegativeOrthogonal,
-    NegativeSpectrum,
     Obstruction,
-    Path,
-    Setting,
     UndefinedAt,
 )
+from exactkernel.certificates.radial_obstructions import (
+    BelowAskey,
+    NegativeAtInfinity,
+    NegativeLatticeSum,
+    NegativeProfile,
+    NegativeSpectrum,
+)
 from exactkernel.certificates.rules.step import T
+from exactkernel.certificates.setting import Path, Setting
 from exactkernel.certificates.validity import AsymmetricPair, Witness
 from exactkernel.errors import InputError, Undecided
 from exactkernel.exact import arrays
@@ -38,6 +41,7 @@ _LARGEST_DETERMINANT = 6
 _MOST_MINORS = 40  # of one block
 _LARGEST_FINITE = 64  # points
 _DIFFERENCES, _HIGHEST_DIFFERENCE = 4, 12  # always tried; tried if the formula has such a power
+_HIGH_DIMENSION = 3  # where a kernel for every dimension is tried
 _PER_PERIOD = 12  # points
 _ZERO = sympy.S.Zero
 
@@ -186,11 +190,14 @@ def spectra(setting: Setting) -> Iterator[Obstruction]:
     except (Rejected, InputError, Undecided):
         return
     yield NegativeAtInfinity(others)
-    for kink in profile.atoms(sympy.Max, sympy.Min):
-        gap = kink.args[0] - kink.args[-1]
-        if (reach := (T - gap / gap.diff(T)).expand()).is_Rational and reach > 0:
-            yield from (NegativeLatticeSum(others, as_fmpq(reach) / count, count) for count in (2, 3, 4))
-    for size in [dimension] if dimension else (1, 2, 3):
+    yield from _at_the_edge(profile, others, dimension or _HIGH_DIMENSION)
+    if dimension is None:
+        factors = (factor for factor in sympy.Mul.make_args(profile) if factor.is_polynomial(T))
+        roots = (
+            root for factor in factors if sympy.degree(factor, T) in (1, 2) for root in sympy.roots(factor, T)
+        )
+        yield from (NegativeProfile(others, 2 * root) for root in roots)
+    for size in [dimension] if dimension else range(1, _HIGH_DIMENSION + 1):
         yield NegativeSpectrum(others, size, _ZERO, _ZERO)
         try:
             transform = NegativeSpectrum(others, size, T, _ZERO).transform(setting)
@@ -200,6 +207,20 @@ def spectra(setting: Setting) -> Iterator[Obstruction]:
         for rate in sorted(rates, key=sympy.default_sort_key) or [_ZERO]:
             yield NegativeSpectrum(others, size, 1 / T, rate)
         yield from (NegativeSpectrum(others, size, frequency, _ZERO) for frequency in _vertices(transform))
+
+
+def _at_the_edge(profile: sympy.Expr, others: Parameters, dimension: int) -> Iterator[Obstruction]:
+    """For a profile that is cut off where a linear function reaches 0."""
+    for kink in profile.atoms(sympy.Max):
+        gap = kink.args[0] - kink.args[-1]
+        if not gap.is_polynomial(T) or sympy.degree(gap, T) != 1:
+            continue
+        reach = (T - gap / gap.diff(T)).expand()
+        if reach.is_Rational and reach > 0:
+            yield from (NegativeLatticeSum(others, as_fmpq(reach) / count, count) for count in (2, 3, 4))
+        for power in profile.atoms(sympy.Pow):
+            if power.base == kink:
+                yield BelowAskey(others, dimension, reach, power.exp)
 
 
 def _vertices(transform: sympy.Expr) -> Iterator[sympy.Expr]:

@@ -17,6 +17,8 @@ from exactkernel.validity.prove import DEFAULT_SECONDS
 from exactkernel.validity.reasons import explain_piece
 from exactkernel.validity.sweep import Sweep
 
+_FOR_THE_SEARCH = 0.9  # of the time limit; the rest is for telling what was settled
+
 
 class ParameterRange(Result):
     """Sets of values as text, such as `(0,2]`. `valid_for` is None unless nothing is `unsettled`."""
@@ -93,7 +95,7 @@ def parameter_range(
     parameter = Reader(str(name)).scalar(parse(str(name)))
     if not parameter.is_Symbol:
         raise InputError(f"{name} is not the name of a parameter")
-    sweep = Sweep(as_kernel(k, on, assume), parameter.name, timeout or DEFAULT_SECONDS)
-    with contextlib.suppress(OutOfTime, Undecided), time_limit(timeout):
+    sweep = Sweep(as_kernel(k, on, assume), parameter.name, timeout)
+    with contextlib.suppress(OutOfTime, Undecided), time_limit(timeout and timeout * _FOR_THE_SEARCH):
         sweep.run()
     return ParameterRange(sweep)

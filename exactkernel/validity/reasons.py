@@ -7,16 +7,18 @@ import sympy
 from exactkernel.certificates.checker import Evidence, Verdict
 from exactkernel.certificates.obstructions import (
     Asymmetry,
-    NegativeAtInfinity,
     NegativeDeterminant,
-    NegativeLatticeSum,
     NegativeLimit,
     NegativeOrthogonal,
-    NegativeSpectrum,
     Obstruction,
-    Path,
-    Setting,
     UndefinedAt,
+)
+from exactkernel.certificates.radial_obstructions import (
+    BelowAskey,
+    NegativeAtInfinity,
+    NegativeLatticeSum,
+    NegativeProfile,
+    NegativeSpectrum,
 )
 from exactkernel.certificates.ranges import (
     BetweenExtremes,
@@ -28,13 +30,14 @@ from exactkernel.certificates.ranges import (
     validity_claim,
 )
 from exactkernel.certificates.rules.step import T
+from exactkernel.certificates.setting import Path, Setting
 from exactkernel.certificates.validity import IsValid
 from exactkernel.display.blocks import Block, Conclusion, Equation, Paragraph, Row, Tex, same
 from exactkernel.display.result import introduce, with_values
 from exactkernel.display.values import indexed
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
-from exactkernel.exact.printing import symbol
+from exactkernel.exact.printing import formula_text, symbol
 from exactkernel.exact.real import expression
 from exactkernel.kernels.kernel import Kernel
 from exactkernel.validity.explain import FORM, listed_points
@@ -131,11 +134,23 @@ def _limit_of_forms(evidence: Obstruction) -> tuple[str, Tex]:
             return "Take n points ever further apart, with all coefficients 1. As n grows,", mean
         case NegativeOrthogonal(radius=radius):
             return f"Take n orthogonal vectors of length {radius}, with all coefficients 1. As n grows,", mean
+        case NegativeProfile(distance=distance):
+            return (
+                f"Take n points, any two {formula_text(distance)} apart, with all coefficients 1. As n grows,",
+                mean,
+            )
+        case BelowAskey(dimension=dimension):
+            lead = f"In dimension d = {dimension}, a truncated power is valid only from the exponent (d + 1)/2 on."
+            return f"{lead} The exponent exceeds that by", same("")
         case NegativeLatticeSum(spacing=spacing):
             lead = f"Take n points {spacing} apart on a line, with coefficients 1, −1, 1, …. As n grows,"
             return lead, Tex("aᵀKa/n → ", r"a^\top K a / n \to ")
     assert isinstance(evidence, NegativeSpectrum)
-    where = "at high frequencies" if evidence.frequency.has(T) else f"at the frequency {evidence.frequency}"
+    where = (
+        "at high frequencies"
+        if evidence.frequency.has(T)
+        else f"at the frequency {formula_text(evidence.frequency)}"
+    )
     lead = (
         "By Bochner's theorem, the Fourier transform of a valid function of the distance is never negative."
         f" In dimension {evidence.dimension}, {where} it is a positive multiple of"

@@ -8,7 +8,9 @@ from collections.abc import Iterable, Iterator
 from flint import fmpq
 
 from exactkernel.certificates.checker import Evidence, Rejected, Verdict, first_verdict
-from exactkernel.certificates.obstructions import Obstruction, Setting
+from exactkernel.certificates.obstructions import (
+    Obstruction,
+)
 from exactkernel.certificates.ranges import (
     BetweenExtremes,
     Piece,
@@ -23,6 +25,7 @@ from exactkernel.certificates.ranges import (
     restricted,
     validity_claim,
 )
+from exactkernel.certificates.setting import Setting
 from exactkernel.certificates.validity import IsValid
 from exactkernel.errors import InputError, Undecided
 from exactkernel.exact.normal import number
@@ -51,11 +54,11 @@ def _start(settled: tuple[Piece, Verdict]) -> tuple[object, ...]:
 class Sweep:
     """At any time, `settled` holds a checked verdict for each piece, and `gaps` what is left."""
 
-    def __init__(self, kernel: Kernel, name: str, seconds: float) -> None:
-        self.kernel, self.name, self._patience = kernel, name, seconds * _SHARE
+    def __init__(self, kernel: Kernel, name: str, seconds: float | None) -> None:
+        self.kernel, self.name, self._patience = kernel, name, seconds and seconds * _SHARE
         self.gaps = [allowed_values(kernel, name)]
         self.settled: list[tuple[Piece, Verdict]] = []
-        self._unproved: set[str] = set()
+        self._tried: dict[str, bool] = {}  # values put to the prover, and whether it had time to finish
 
     def run(self) -> None:
         for others in self._others:
@@ -77,6 +80,9 @@ class Sweep:
                 break
             self._prove_gaps(split=False)
         self._prove_gaps(split=True)
+        self._patience = self._patience and 3 * self._patience
+        self._tried = {values: True for values, finished in self._tried.items() if finished}
+        self._prove_gaps(split=False)
         for gap in list(self.gaps):
             if self._cut_by_a_witness(gap, deep=True):
                 self._prove_gaps(split=False)
@@ -205,20 +211,26 @@ class Sweep:
         ]
 
     def _proved(self, values: Interval) -> bool:
-        if str(values) in self._unproved:
+        if str(values) in self._tried:
             return False
-        self._unproved.add(str(values))
-        with self._attempt():
-            kernel = validity_claim(self._claim(values)).kernel
-            if kernel.open_conditions:
-                return False
-            if any(self._settle(values, ProvedThroughout(proof)) for proof in proofs(kernel)):
-                return True
-        with self._attempt():
-            ends = [] if is_point(values) else extremes(self._claim(values))
-            found = tuple(first_verdict(IsValid(end), proofs(end), "").certificate.evidence for end in ends)
-            return bool(found) and self._settle(values, BetweenExtremes((found[0], found[1])))
+        self._tried[str(values)] = False
+        for search in (self._direct_proofs, self._proofs_by_convexity):
+            with self._attempt():
+                if any(self._settle(values, proof) for proof in search(self._claim(values))):
+                    return True
+                self._tried[str(values)] |= search == self._direct_proofs
         return False
+
+    @staticmethod
+    def _direct_proofs(claim: ValidOn) -> Iterator[Evidence]:
+        return map(ProvedThroughout, proofs(validity_claim(claim).kernel))
+
+    @staticmethod
+    def _proofs_by_convexity(claim: ValidOn) -> Iterator[Evidence]:
+        if not is_point(claim.values):
+            low, high = (first_verdict(IsValid(end), proofs(end), "") for end in extremes(claim))
+            if low.evidence and high.evidence:
+                yield BetweenExtremes((low.evidence, high.evidence))
 
 
 def _member(values: Interval) -> Number:

@@ -8,13 +8,17 @@ import exactkernel as ek
 from exactkernel.certificates.checker import Rejected, Verdict
 from exactkernel.certificates.obstructions import (
     Asymmetry,
-    NegativeAtInfinity,
     NegativeDeterminant,
-    NegativeLatticeSum,
     NegativeLimit,
     NegativeOrthogonal,
-    NegativeSpectrum,
     UndefinedAt,
+)
+from exactkernel.certificates.radial_obstructions import (
+    BelowAskey,
+    NegativeAtInfinity,
+    NegativeLatticeSum,
+    NegativeProfile,
+    NegativeSpectrum,
 )
 from exactkernel.certificates.ranges import (
     BetweenExtremes,
@@ -31,7 +35,7 @@ from exactkernel.exact.arrays import rational_array as array
 from exactkernel.exact.printing import symbol
 from exactkernel.exact.regions import Interval
 
-ZERO, ONE = sympy.S.Zero, sympy.S.One
+ZERO, ONE, C = sympy.S.Zero, sympy.S.One, symbol("c")
 NEGATIVE, UP_TO_ZERO = Interval(None, fmpq(0)), Interval(None, fmpq(0), False, True)
 FROM_ZERO, ABOVE_ONE = Interval(fmpq(0), None, True), Interval(fmpq(1))
 AT_ORIGIN = NegativeDeterminant({}, array([[0]]), array([[1]]))
@@ -83,7 +87,7 @@ def reason(formula, on, values, evidence, *assume):
             "c*exp(-abs(x-z))",
             "R",
             NEGATIVE,
-            NegativeSpectrum({}, 1, sympy.sqrt(symbol("c")), ZERO),
+            NegativeSpectrum({}, 1, sympy.sqrt(C), ZERO),
             "frequency",
         ),
         ("exp(-abs(x-z)) - c", "Z", ABOVE_ONE, NegativeAtInfinity({}), "too small"),
@@ -101,6 +105,30 @@ def reason(formula, on, values, evidence, *assume):
         ("c*(x1 - x2)*(z1 - z2)", "R^n", ABOVE_ONE, NegativeOrthogonal({}, fmpq(1)), "coordinates apart"),
         ("c + sum_i exp(x_i*z_i)", "R^n", NEGATIVE, NegativeOrthogonal({}, fmpq(1)), "count them"),
         ("x*z + c", "R", NEGATIVE, RefutedAtValue(Witness(array([[0]]), array([1]))), "cover an interval"),
+        (
+            "(1 + c*norm(x-z))*exp(-norm(x-z))",
+            "R^2",
+            NEGATIVE,
+            NegativeProfile({}, -2 / C),
+            "dimension is fixed",
+        ),
+        (
+            "(1 + c*norm(x-z))*exp(-norm(x-z))",
+            "R^n",
+            ABOVE_ONE,
+            NegativeProfile({}, -2 / C),
+            "not be positive",
+        ),
+        ("max(0, 1 - abs(x-z))^(2 - 1/c)", "R", ABOVE_ONE, BelowAskey({}, 3, ONE, 2 - 1 / C), "dimension"),
+        (
+            "max(0, 1 - norm(x-z))^(c + 1)",
+            "R^3",
+            ABOVE_ONE,
+            BelowAskey({}, 3, ONE, ONE),
+            "not this truncated",
+        ),
+        ("0*c*max(0, 1 - norm(x-z)) + c - c", "R^3", ABOVE_ONE, BelowAskey({}, 3, ONE, ONE), "no parameter"),
+        ("(c - 2)^2*max(0, 1 - norm(x-z))", "R^3", ABOVE_ONE, BelowAskey({}, 3, ONE, ONE), "not be positive"),
     ],
 )
 def test_a_flawed_obstruction_is_rejected(formula, on, values, evidence, flaw):

@@ -21,6 +21,8 @@ from exactkernel.validity.ranges import parameter_range
         ("(1 + c*abs(x-z))*exp(-abs(x-z))", "R", "[-1,1]"),
         ("(1 - c*(x-z)^2)*exp(-(x-z)^2)", "R", "[0,2]"),
         ("max(0, 1 - abs(x-z))^c", "R", "[1,oo)"),
+        ("max(0, 1 - norm(x-z))^c", "R^3", "[2,oo)"),
+        ("(1 + c*norm(x-z))*exp(-norm(x-z))", "R^n", "[0,1]"),
         ("min(x,z) - c*x*z", "[0,oo)", "(-oo,0]"),
         ("exp(x*z) - c*x^2*z^2", "R", "(-oo,1/2]"),
         ("cos(x-z)^2 - c", "R", "(-oo,1/2]"),

@@ -18,7 +18,8 @@ def prove(kernel: str, on: str | None, assume: tuple[str, ...], name: str | None
     if name is not None:
         from exactkernel.validity.ranges import parameter_range
 
-        return parameter_range(kernel.strip(), name, None, on=on, assume=assume)
+        timeout = click.get_current_context().params["timeout"]
+        return parameter_range(kernel.strip(), name, timeout, on=on, assume=assume)
     return ek.prove(kernel.strip(), on, assume, timeout=None)
 
 
