@@ -99,7 +99,7 @@ class NegativeLatticeSum(Obstruction):
 
 @dataclass(frozen=True, eq=False)
 class NegativeProfile(Obstruction):
-    """F(distance), the limit of aᵀKa/n² on the corners of a simplex with aᵢ = 1, if all dimensions are allowed."""
+    """F(distance), the limit of aᵀKa/n² on the corners of ever larger simplices, with aᵢ = 1."""
 
     distance: sympy.Expr
 
@@ -131,6 +131,6 @@ class BelowAskey(Obstruction):
         profile, line = setting.profile(self.dimension), setting.space.line(Interval(ZERO, None, True))
         height = written_in(profile, {T: ZERO})
         setting.require_positive(height)
-        power = height * sympy.Max(0, 1 - T / self.reach) ** self.exponent
+        power = setting.fixed(height * sympy.Max(0, 1 - T / self.reach) ** self.exponent)
         require(equal_on(profile, power, line), "the profile is not this truncated power")
         return number(self.exponent) - fmpq(self.dimension + 1, 2)

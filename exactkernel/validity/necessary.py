@@ -39,7 +39,7 @@ from exactkernel.validity.points import dimensions, first_points
 
 _LARGEST_DETERMINANT = 6
 _MOST_MINORS = 40  # of one block
-_LARGEST_FINITE = 64  # points
+_LARGEST_FORM, _LARGEST_SUMMED = 64, 256  # points; the latter for one sum over a whole finite domain
 _DIFFERENCES, _HIGHEST_DIFFERENCE = 4, 12  # always tried; tried if the formula has such a power
 _HIGH_DIMENSION = 3  # where a kernel for every dimension is tried
 _PER_PERIOD = 12  # points
@@ -103,15 +103,13 @@ def _coefficient_minors(kernel: Kernel, others: Parameters) -> Iterator[Obstruct
 def _on_finite_domain(kernel: Kernel, others: Parameters) -> Iterator[Obstruction]:
     """Products of signs of the first few coordinates; on a cube, a radial kernel's eigenvectors."""
     domain = kernel.domain
-    if (
-        not domain.members
-        or not domain.dimension
-        or len(domain.members) ** domain.dimension > _LARGEST_FINITE
-    ):
+    if not domain.members or not domain.dimension:
         return
-    points = first_points(domain, domain.dimension, _LARGEST_FINITE)
+    if (size := len(domain.members) ** domain.dimension) > _LARGEST_SUMMED:
+        return
+    points = first_points(domain, domain.dimension, size)
     signs = np.where(points == domain.members[0], len(domain.members) - 1, -1)
-    for count in range(domain.dimension + 1):
+    for count in range(domain.dimension + 1 if size <= _LARGEST_FORM else 1):
         yield NegativeDeterminant(others, points, arrays.rational_array(signs[:, :count].prod(axis=1)[None]))
     if len(points) <= _LARGEST_DETERMINANT:
         yield NegativeDeterminant(others, points, arrays.identity(len(points)))
@@ -172,6 +170,10 @@ def limits(kernel: Kernel, others: Parameters) -> Iterator[Obstruction]:
         row = arrays.rational_array([[(-1) ** k * math.comb(order, k) for k in range(order + 1)]])
         for centre in centres[: 2 if order == 1 and domain.shape != "sphere" else 1]:
             yield NegativeLimit(others, _cluster(kernel, centre, order + 1), row, order + 2)
+    if domain.shape != "sphere" and domain.dimension != 1:
+        corner = _path(first_points(domain, dimensions(kernel, [2])[0], 1)[0])
+        square = tuple((corner[0] + i * T, corner[1] + j * T, *corner[2:]) for i in (0, 1) for j in (0, 1))
+        yield NegativeLimit(others, square, arrays.rational_array([[1, -1, -1, 1]]), 4)
     for ends in itertools.combinations([_path(centres[0]), *edges], 2):
         yield NegativeLimit(others, ends, pair, 3)
     if domain.shape == "sphere":
@@ -225,7 +227,7 @@ def _at_the_edge(profile: sympy.Expr, others: Parameters, dimension: int) -> Ite
 
 def _vertices(transform: sympy.Expr) -> Iterator[sympy.Expr]:
     """Where a factor that is quadratic in ω² is least."""
-    for factor in sympy.Mul.make_args(sympy.factor(transform)):
+    for factor in sympy.Mul.make_args(expression(number(transform))):
         if factor.is_polynomial(T) and (polynomial := sympy.Poly(factor, T)).degree() == 4:
             yield sympy.sqrt(sympy.Abs(polynomial.nth(2) / (2 * polynomial.nth(4))))
 
@@ -238,5 +240,5 @@ def generalised(witness: Witness | AsymmetricPair, name: str) -> Iterator[Obstru
         return
     if 1 < len(witness.points) <= _LARGEST_DETERMINANT:
         yield NegativeDeterminant(others, witness.points, arrays.identity(len(witness.points)))
-    if len(witness.points) <= _LARGEST_FINITE:
+    if len(witness.points) <= _LARGEST_FORM:
         yield NegativeDeterminant(others, witness.points, witness.a[None])

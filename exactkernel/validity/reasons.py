@@ -105,7 +105,10 @@ def _readable(quantity: sympy.Expr) -> sympy.Expr:
         exponent, logarithm = call.exp.as_independent(sympy.log, as_Add=False)
         if isinstance(logarithm, sympy.log):
             powers[call] = logarithm.args[0] ** exponent
-    return sympy.factor(quantity) if quantity.is_rational_function() else quantity.xreplace(powers)
+    plain = quantity.is_polynomial() and all(
+        c.is_Rational for c in sympy.Poly(quantity, *quantity.free_symbols or [T]).coeffs()
+    )
+    return sympy.factor(quantity) if plain else quantity.xreplace(powers)
 
 
 def _tested(rows: Array) -> list[object]:
@@ -135,13 +138,11 @@ def _limit_of_forms(evidence: Obstruction) -> tuple[str, Tex]:
         case NegativeOrthogonal(radius=radius):
             return f"Take n orthogonal vectors of length {radius}, with all coefficients 1. As n grows,", mean
         case NegativeProfile(distance=distance):
-            return (
-                f"Take n points, any two {formula_text(distance)} apart, with all coefficients 1. As n grows,",
-                mean,
-            )
+            apart = f"any two {formula_text(distance)} apart"
+            return f"Take n points, {apart}, with all coefficients 1. As n grows,", mean
         case BelowAskey(dimension=dimension):
-            lead = f"In dimension d = {dimension}, a truncated power is valid only from the exponent (d + 1)/2 on."
-            return f"{lead} The exponent exceeds that by", same("")
+            lead = "A truncated power is valid in dimension d only from the exponent (d + 1)/2 on."
+            return f"{lead} With d = {dimension}, the exponent minus that is", same("")
         case NegativeLatticeSum(spacing=spacing):
             lead = f"Take n points {spacing} apart on a line, with coefficients 1, −1, 1, …. As n grows,"
             return lead, Tex("aᵀKa/n → ", r"a^\top K a / n \to ")

@@ -63,16 +63,14 @@ class Sweep:
     def run(self) -> None:
         for others in self._others:
             self._cut_by(necessary.basic(self.kernel, others))
-        if self.kernel.feature_bound < float("inf"):
+        if self.kernel.feature_bound < float("inf") or self.kernel.domain.members:
             self._prove_gaps(split=False)
         for others in self._others:
             self._cut_by(necessary.limits(self.kernel, others))
             for gap in list(self.gaps):
                 for part in cells(gap, [fmpq(0)]):
-                    with contextlib.suppress(*_TROUBLE):
-                        self._cut_by(
-                            [] if is_point(part) else necessary.spectra(Setting(self._claim(part), others))
-                        )
+                    if not is_point(part):
+                        self._cut_by(necessary.spectra(Setting(self._claim(part), others)))
         self._refute_ends()
         self._prove_gaps(split=False)
         for _ in range(_ROUNDS):
@@ -107,7 +105,8 @@ class Sweep:
 
     def _settle(self, values: Interval, evidence: Evidence) -> bool:
         """If the checker agrees. The evidence then takes over any neighbours for which it also holds."""
-        if not (found := self._checked(values, evidence)):
+        overlaps = any(not (values & piece.values).empty for piece, _ in self.settled)
+        if overlaps or not (found := self._checked(values, evidence)):
             return False
         self.gaps = [rest for gap in self.gaps for rest in without(gap, values)]
         self.settled.append(found)
@@ -132,12 +131,11 @@ class Sweep:
             yield
 
     def _cut_by(self, obstructions: Iterable[Obstruction]) -> None:
-        for obstruction in obstructions if self.gaps else ():
-            for gap in list(self.gaps):
-                with self._attempt():
-                    self._cut(obstruction, gap, _LANDMARKS)
-            if not self.gaps:
-                return
+        with contextlib.suppress(*_TROUBLE):
+            for obstruction in itertools.takewhile(lambda _: self.gaps, obstructions):
+                for gap in list(self.gaps):
+                    with self._attempt():
+                        self._cut(obstruction, gap, _LANDMARKS)
 
     def _cut(
         self, obstruction: Obstruction, values: Interval, landmarks: tuple[tuple[int, ...], ...]
@@ -145,18 +143,26 @@ class Sweep:
         """Settle the parts on which the quantity is negative; if it cannot be formed, try finer parts."""
         try:
             quantity = obstruction.quantity(Setting(self._claim(values), obstruction.others))
-        except Undecided:
-            for part in cells(values, map(fmpq, landmarks[0])) if landmarks and not is_point(values) else ():
-                if not is_point(part):
-                    self._cut(obstruction, part, landmarks[1:])
+        except _TROUBLE as trouble:
+            if landmarks and (isinstance(trouble, Undecided) or fmpq(0) in values):
+                for part in cells(values, map(fmpq, landmarks[0])):
+                    if not is_point(part):
+                        self._cut(obstruction, part, landmarks[1:])
             return
-        except _TROUBLE:
-            return
-        for part in cells(values, zeros(quantity, symbol(self.name), values)):
-            negative = sign_at(expression(quantity), self.name, _member(part)) == -1
-            if negative and not self._settle(part, obstruction) and not is_point(part):
-                for finer in cells(part, map(fmpq, _LANDMARKS[-1])):
-                    self._settle(finer, obstruction)
+        parts = cells(values, zeros(quantity, symbol(self.name), values))
+        for part in sorted(parts, key=is_point):
+            if sign_at(expression(quantity), self.name, _member(part)) != -1:
+                continue
+            if is_point(part):
+                self._extend(part, obstruction)
+            elif not self._settle(part, obstruction):
+                for finer in sorted(cells(part, map(fmpq, _LANDMARKS[-1])), key=is_point):
+                    (self._extend if is_point(finer) else self._settle)(finer, obstruction)
+
+    def _extend(self, value: Interval, obstruction: Obstruction) -> None:
+        """Settle a single value, unless that would only part a gap in two."""
+        if not any(value.low in gap.interior for gap in self.gaps if value.low is not None):
+            self._settle(value, obstruction)
 
     def _refute_ends(self) -> None:
         """A boundary at which a quantity is only zero may still be invalid."""

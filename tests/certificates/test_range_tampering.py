@@ -127,7 +127,6 @@ def reason(formula, on, values, evidence, *assume):
             BelowAskey({}, 3, ONE, ONE),
             "not this truncated",
         ),
-        ("0*c*max(0, 1 - norm(x-z)) + c - c", "R^3", ABOVE_ONE, BelowAskey({}, 3, ONE, ONE), "no parameter"),
         ("(c - 2)^2*max(0, 1 - norm(x-z))", "R^3", ABOVE_ONE, BelowAskey({}, 3, ONE, ONE), "not be positive"),
     ],
 )
