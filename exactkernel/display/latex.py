@@ -107,7 +107,7 @@ def _table(table: Table) -> str:
     header, *rows = ("{}" + " & ".join(inline([cell]) for cell in row) + r" \\" for row in table_rows(table))
     return "\n".join(
         [
-            r"\begin{center}",
+            r"\begin{center}\small",
             rf"\begin{{tabular}}{{{'r' * len(table.header)}}}\toprule",
             header + r" \midrule",
             *rows,

@@ -32,6 +32,7 @@ from exactkernel.worked.givens import conditions, matrix_directives, set_up
 from exactkernel.worked.validity import squares_steps
 
 SPECTRUM = Heading("Rank and spectrum")
+_MOST_FEATURE_ROWS = 1000  # on one line, which TeX must be able to read
 _LARGEST_POLYNOMIAL = 8
 _LARGEST_SPECTRUM = 40  # of a matrix that is only a step on the way to a model
 
@@ -59,6 +60,7 @@ def entries_steps(gram: Gram) -> Iterator[Block]:
     if proof and features:
         yield Heading("Feature map")
         yield from squares_steps(matrix.kernel, proof, matrix.size)
+    if features and matrix.size <= _MOST_FEATURE_ROWS:
         rows = r" \\ ".join(rf"\phi(p_{{{i + 1}}})^\top" for i in range(matrix.size))
         yield Directive(rf"\Phi := \begin{{pmatrix}} {rows} \end{{pmatrix}}")
     yield Heading("Gram matrix")

@@ -103,9 +103,7 @@ def assert_checkable(example, path, strict=True):
     path.write_text(tampered)
     wrong = [claim.line for claim in ek.check(path).wrong]
     missed = [tampered.splitlines()[span[0] - 1 : span[-1]] for span in spans if not set(span) & set(wrong)]
-    assert spans and (
-        missed == [] or (not strict and len(missed) == 1)
-    )  # there, Σαy = 0 is only a constraint
+    assert spans and len(missed) <= (0 if strict else 1), missed  # the one is the constraint Σαᵢyᵢ = 0
 
 
 def suffixes(place):

@@ -67,7 +67,7 @@ def _fit_bars(axes: Axes, values: Sequence[Any] | Array, ticks: Sequence[str]) -
     upright = [len(text.get_text()) for text in axes.texts if text.get_rotation()]
     low, high = padded(heights, 0.2 + 0.06 * max(upright, default=0))
     axes.set_ylim(low if heights.min() < 0 else 0, high)
-    step = -(-len(ticks) // MOST_LABELLED)
+    step = 1 if len(ticks) <= MOST_LABELLED else -(-len(ticks) // 6)
     axes.set_xticks(range(0, len(ticks), step), ticks[::step])
 
 
@@ -88,6 +88,8 @@ def prediction_panel(axes: Axes, prediction: Prediction, coefficient: str) -> No
     _bars(axes, places - 0.21, column, 0.42, color=BLUE, label="kernel value k(pᵢ,z)")
     _bars(axes, places + 0.21, terms, 0.42, color=ORANGE, hatch="///", label=f"term {coefficient}·k(pᵢ,z)")
     _fit_bars(axes, [*column, *terms], names("p", rows))
+    if count > MOST_LABELLED:
+        axes.set_xlabel(f"{len(rows)} of the {len(predictor.support)} terms that are not zero")
     total = "sum of the terms" + " + b" * bool(predictor.bias)
     axes.set_title(
         f"New input z = {label(point(prediction.point))}\nf(z) = {total} = {label(prediction.exact)}"

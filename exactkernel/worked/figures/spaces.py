@@ -114,7 +114,8 @@ def axis_through(values: Floats, domain: Domain, count: int) -> Floats:
 def _scatter(axes: Axes, scene: Scene, places: Floats) -> None:
     def mark(rows: Any, text: str, size: float, **style: Any) -> None:
         across, up = places[rows].T
-        axes.scatter(across, up, size if len(places) <= 40 else size / 3, label=text, zorder=4, **style)
+        scale = 1.0 if len(places) <= 40 else 0.3
+        axes.scatter(across, up, size * scale, linewidths=scale, label=text, zorder=4, **style)
 
     if scene.signs is None:
         mark(slice(None), "the points", 45, color=BLUE, edgecolors="black")
