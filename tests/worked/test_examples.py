@@ -86,9 +86,14 @@ def changed(text):
         numbers = [number for number in NUMBER.finditer(value) if number[1]]
         if start < 0 or not numbers:
             return match[0]
-        number, first = generator.choice(numbers), text.count("\n", 0, match.start()) + 1
-        spans.append(range(first, first + match[0].count("\n") + 1))
-        return match[0][: start + number.start()] + str(int(number[1]) + 3) + match[0][start + number.end() :]
+        first, formula = text.count("\n", 0, match.start()) + 1, match[0]
+        spans.append(range(first, first + formula.count("\n") + 1))
+        # At the origin k(p,z) may vanish, and then no change of its coefficient is an error.
+        for number in numbers[::-1] if "k( p_" in value else [generator.choice(numbers)]:
+            formula = (
+                f"{formula[: start + number.start()]}{int(number[1]) + 3}{formula[start + number.end() :]}"
+            )
+        return formula
 
     return FORMULA.sub(change, text), spans
 
