@@ -1,11 +1,11 @@
 """One statement: which of its links define and which claim, and the ruling on each."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from exactkernel.derivations import advice
 from exactkernel.derivations.decimals import cells, is_plain_number, is_printed
-from exactkernel.derivations.declarations import declare, declared_key, space_of
+from exactkernel.derivations.declarations import declare
 from exactkernel.derivations.definitions import (
     Target,
     best_body,
@@ -19,16 +19,17 @@ from exactkernel.derivations.findings import Ruling
 from exactkernel.derivations.kernels import decide_psd
 from exactkernel.derivations.layout import Side, Statement
 from exactkernel.derivations.links import Link
-from exactkernel.derivations.lookup import Mismatch, Undeclared
-from exactkernel.derivations.names import key_of, written
+from exactkernel.derivations.membership import membership
+from exactkernel.derivations.names import key_of
 from exactkernel.derivations.reading import SIGNS
-from exactkernel.derivations.scope import ANY_INDEX, Defined, Fact, Generic, Optimal, Scope, Size
+from exactkernel.derivations.scope import Defined, Fact, Generic, Optimal, Scope, Size
 from exactkernel.derivations.source import Place, Source
-from exactkernel.errors import InputError, Undecided
 from exactkernel.notation import tree
 from exactkernel.notation.tree import Node
 
 _DEFINING = (":=", "←")
+_SILENT = Ruling("definition", "")  # on a sign such as → that neither claims nor defines
+_PLUS_OR_MINUS = re.compile(r"\\(?:pm|mp)(?![A-Za-z])|±")
 _ORDERS = {"⪰": (1, False), "≻": (1, True), "⪯": (-1, False), "≺": (-1, True)}
 
 
@@ -56,7 +57,7 @@ class Chain:
             yield from self._list()
             return
         targets = self._targets()
-        rulings = dict.fromkeys(range(len(targets)))
+        rulings: dict[int, Ruling] = {}
         function = next((target for target in targets if target.parameters), None)
         readable = [node for node in self.nodes if node]
         redefine: dict[int, str] = {}  # with the doubt about the new value
@@ -78,19 +79,20 @@ class Chain:
                 doubt,
                 self.inline and len(self.nodes) == 2,
             )
-        yield from ((i, ruling) for i, ruling in rulings.items() if ruling)
+        yield from ((i, ruling) for i, ruling in rulings.items() if ruling is not _SILENT)
 
     def _list(self) -> Iterator[tuple[int, Ruling]]:
         """In `a = b = 1, 2` the last relation is to a list."""
         for i in range(len(self.signs) - 1):
-            if ruling := self._link(i):
+            if (ruling := self._link(i)) is not _SILENT:
                 yield i, ruling
 
     def _targets(self) -> list[Target]:
         """The names that lead the chain."""
         targets: list[Target] = []
         for i, sign in enumerate(self.signs):
-            if sign not in ("=", "≈", *_DEFINING) or self.statement.constraint:
+            has_two_values = _PLUS_OR_MINUS.search(self.statement.sides[i + 1].text.string)
+            if sign not in ("=", "≈", *_DEFINING) or self.statement.constraint or has_two_values:
                 break
             later = [node for node in self.nodes[i + 1 :] if node]
             body = next((node for node in later if not key_of(node)), self.nodes[i + 1])
@@ -164,12 +166,9 @@ class Chain:
 
     def _self_referring(self, i: int, target: Target) -> Ruling:
         """`x = (x_1, x_2)` only says how many entries x has."""
-        entries = [written(cell) for row in cells(self.nodes[i + 1] or Node()) for cell in row]
+        entries = [key_of(cell) for row in cells(self.nodes[i + 1] or Node()) for cell in row]
         expected = [target.key._replace(sub=str(j + 1), style="") for j in range(len(entries))]
-        if (
-            len(entries) > 1
-            and [name and not name.power and name.key()._replace(style="") for name in entries] == expected
-        ):
+        if len(entries) > 1 and [key and key._replace(style="") for key in entries] == expected:
             space = tree.Script(tree.Name("R"), None, tree.Numeral(str(len(entries))))
             declare(self.scope, target.key, space, self.place(i), self.by_directive)
             return Ruling("definition", f"declares {target} generic")
@@ -227,7 +226,7 @@ class Chain:
             return Ruling("definition", f"defines {key}")
         sign = "=" if sign == ":=" else sign
         if sign not in SIGNS and sign not in _ORDERS:
-            return None  # type: ignore[return-value]
+            return _SILENT
         if right is None or (left is None and carried is None):
             return _unread(self.statement.sides[j if right is None else i])
         if self.statement.constraint:
@@ -271,7 +270,7 @@ class Chain:
         direction, strict = _ORDERS[sign]
         larger, smaller = (left, right)[::direction]
         is_zero = getattr(smaller, "text", "") == "0"
-        ruling = ruled_psd(
+        ruling = decide_psd(
             self.scope, larger if is_zero else tree.Sum((("+", larger), ("-", smaller))), strict
         )
         found = evaluated(self.scope, larger)
@@ -283,87 +282,24 @@ class Chain:
         return ruling
 
     def _membership(self, i: int) -> Ruling:
-        space, left = self.nodes[i + 1], self.nodes[i]
-        if space is None:
+        if (space := self.nodes[i + 1]) is None:
             return _unread(self.statement.sides[i + 1])
-        key = declared_key(self.scope, left)
-        is_fresh = key is not None and self._may_declare(left, space)
-        if (
-            isinstance(space, tree.Bracket)
-            and space.kind != "{}"
-            and len(space.items) == 2
-            and not is_fresh
-            and left
-        ):
-            return self._in_interval(left, space)
-        try:
-            space_of(space)
-        except InputError as error:
-            if self.by_directive:
-                raise
-            return Ruling("unchecked", f"this set is not read: {getattr(error, 'problem', error)}")
-        keys = []
-        for node in (*(side.node for side in self.statement.before if i == 0), left):
-            if (key := declared_key(self.scope, node)) and self._may_declare(node, space):
-                declare(self.scope, key, space, self.place(i), self.by_directive)
-                keys.append(str(key).replace(ANY_INDEX, "i"))
-            elif self.by_directive:
-                raise InputError("only names can be declared, as in x, z in R^2")
-        return Ruling(
-            "definition",
-            f"declares {', '.join(keys)} generic" if keys else "it names a space, and declares nothing new",
-        )
+        if i > 0:
+            return Ruling("definition", "declares nothing new")
 
-    def _may_declare(self, node: Node | None, space: Node) -> bool:
-        key = declared_key(self.scope, node)
-        if self.by_directive or key is None:
-            return self.by_directive
-        if key.sub == ANY_INDEX:
-            whole = key._replace(sub="")
-            taken = (whole, whole._replace(style="bold"), whole._replace(sub="1"), whole._replace(mark="(1)"))
-            if any(k in self.scope.names for k in taken):
-                return False
-        old = self.scope.names.get(key)
-        if old is None:
-            return len(self.signs) == 1 and (not key.sub or evaluated(self.scope, node) is None)
-        if old.by_directive or isinstance(old, Size):
-            return False
-        is_abstract = (
-            isinstance(space, tree.Script) and space.sup is not None and any(map(key_of, space.sup.walk()))
-        )
-        return isinstance(old, Generic) or (
-            old.section < self.scope.section and is_abstract and self._is_unsized(space)
-        )
+        def decide(left: Node, sign: str, right: Node) -> Ruling:
+            doubt = "it reads as a condition" if self.statement.constraint else self._doubt(left, sign, right)
+            return Link(self.scope, left, sign, right, self.by_directive, doubt=doubt).decide()
 
-    def _is_unsized(self, space: Node) -> bool:
-        sizes = [
-            self.scope.names.get(key)
-            for part in getattr(space, "sup", Node()).walk()
-            if (key := key_of(part))
-        ]
-        return not all(isinstance(size, Defined) for size in sizes)
-
-    def _in_interval(self, node: Node, interval: tree.Bracket) -> Ruling:
-        low, high = interval.items
-        ends = [
-            (low, "≤" if interval.kind[0] == "[" else "<", node),
-            (node, "≤" if interval.kind[1] == "]" else "<", high),
-        ]
-        doubt = "it reads as a condition" * (self.statement.conditional or self.statement.constraint)
-        rulings = [
-            Link(self.scope, a, sign, b, self.by_directive, doubt=doubt or self._doubt(a, sign, b)).decide()
-            for a, sign, b in ends
-            if tree.Name("∞") not in (*a.walk(), *b.walk())
-        ]
-        return next((r for r in rulings if not r.passed), [*rulings, Ruling("holds", "every number does")][0])
+        members = [*(side.node for side in self.statement.before), self.nodes[i]]
+        return membership(self.scope, members, space, self.place(i), self.by_directive, decide)
 
 
 def unpacked(scope: Scope, statement: Statement) -> list[Statement]:
     """`(a, b) = (2, 3)` as one statement for each name."""
     lists = [side.node.items if isinstance(side.node, tree.Bracket) else () for side in statement.sides]
-    if [sign.sign for sign in statement.signs] not in (["="], [":="]) or not 1 < len(lists[0]) == len(
-        lists[1]
-    ):
+    is_equation = [sign.sign for sign in statement.signs] in (["="], [":="])
+    if not is_equation or not 1 < len(lists[0]) == len(lists[1]):
         return [statement]
     targets = (target_of(scope, name, value, forced=False) for name, value in zip(*lists, strict=True))
     if not all(target and not target.parameters for target in targets):
@@ -378,18 +314,6 @@ def unpacked(scope: Scope, statement: Statement) -> list[Statement]:
 def _unread(side: Side) -> Ruling:
     if not side.text.string.strip():
         return Ruling("unchecked", "one side of the relation is not in the formula")
-    advice = "; define it with \\newcommand, or in a --setup file" * side.problem.startswith(
-        "unknown command"
-    )
-    return Ruling("unchecked", f"it could not be read: {side.problem}{advice}")
-
-
-def ruled_psd(scope: Scope, node: Node, definite: bool = False) -> Ruling:
-    try:
-        return decide_psd(scope, node, definite)
-    except Undeclared as error:
-        return Ruling("unchecked", advice.undeclared(scope, error.key, [node]))
-    except (InputError, Mismatch) as error:
-        return Ruling("unchecked", getattr(error, "problem", str(error)))
-    except Undecided as error:
-        return Ruling("undecided", str(error))
+    is_macro = side.problem.startswith("unknown command")
+    repair = "; if it is your macro, define it in the document or a --setup file" if is_macro else ""
+    return Ruling("unchecked", f"it could not be read: {side.problem}{repair}")

@@ -15,12 +15,9 @@ from exactkernel.derivations.formats.markdown import markdown_passages, text_pas
 from exactkernel.derivations.formats.notebook import notebook_passages
 from exactkernel.derivations.report import diagnostic
 from exactkernel.derivations.source import Passage, Source, read_source
-from exactkernel.display.blocks import Block, Conclusion, Outcome, Paragraph
+from exactkernel.display.blocks import Block, Conclusion, Listing, Outcome, Paragraph
 from exactkernel.display.result import Result
 from exactkernel.errors import InputError
-
-Listing = Paragraph
-
 
 _NOT_SOURCES = ("node_modules", "site-packages", "_build", "_site", "_book")
 _COUNTED = {

@@ -1,7 +1,8 @@
 """When a printed decimal stands for a number."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import sympy
 from flint import fmpq
@@ -69,12 +70,9 @@ def cells(node: Node) -> list[list[Node]]:
             return cells(inner)
         case tree.Bracket("()" | "[]" | "{}", items) if len(items) > 1:
             return [[item] for item in items]
-        case tree.Script(base, None, sup) if is_transpose(sup) and (rows := cells(base)) != [[base]]:
-            return (
-                rows
-                if isinstance(base, tree.Bracket) and base.items[1:]
-                else [*map(list, zip(*rows, strict=False))]
-            )
+        case tree.Script(base, None, sup) if is_transpose(sup) and (inside := cells(base)) != [[base]]:
+            is_tuple = isinstance(base, tree.Bracket) and len(base.items) > 1
+            return inside if is_tuple else [list(column) for column in zip(*inside, strict=False)]
     return [[node]]
 
 
@@ -108,3 +106,16 @@ def ends_within(value: sympy.Expr, unit: fmpq) -> bool:
         return False
     coefficients = sympy.Poly(value, *names).coeffs() if names else [value]
     return all(c.is_Rational and (fmpq(c.p, c.q) / unit).q == 1 for c in coefficients)
+
+
+def nudged(item: Any, decimal: tree.Numeral) -> Any:
+    """The tree with this one decimal larger by a unit in its last place."""
+    if item is decimal:
+        unit = unit_of(decimal)
+        step = tree.Call("frac", (tree.Numeral(str(unit.p)), tree.Numeral(str(unit.q))))
+        return tree.Sum((("+", decimal), ("+", step)))
+    if isinstance(item, tuple):
+        return tuple(nudged(part, decimal) for part in item)
+    if isinstance(item, Node):
+        return replace(item, **{name: nudged(part, decimal) for name, part in vars(item).items()})
+    return item

@@ -49,7 +49,7 @@ def _shape(power: Node) -> tuple[Node, ...]:
     return (power,)
 
 
-def declared_key(scope: Scope, node: Node | None) -> Key | None:
+def declared_key(node: Node | None) -> Key | None:
     """`x_i in R^d` declares every x_i."""
     name = written(node)
     if name and len(name.indices) == 1 and is_letter(name.indices[0]) and not name.power:
@@ -156,6 +156,6 @@ def bind_optimum(scope: Scope, names: Sequence[Key], arguments: Sequence[Node], 
     for key, role in zip(names, roles, strict=False):
         scope.bind(key, Optimal(place, scope.section, True, optimum, role))
         _forget_members(scope, key)
-    if bound and isinstance(arguments[3], tree.Chain) and (key := key_of(arguments[3].sides[0])):
-        scope.bind(key, Defined(place, scope.section, False, arguments[3].sides[-1], constant=bound[0]))
+    if bound and isinstance(arguments[3], tree.Chain) and (cap := key_of(arguments[3].sides[0])):
+        scope.bind(cap, Defined(place, scope.section, False, arguments[3].sides[-1], constant=bound[0]))
     return ""

@@ -4,10 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
+import sympy
+
 from exactkernel import limits
-from exactkernel.derivations.chains import Chain, ruled_psd, unpacked
+from exactkernel.derivations.chains import Chain, unpacked
 from exactkernel.derivations.declarations import assume, bind_optimum
 from exactkernel.derivations.findings import Finding, Marked, Ruling
+from exactkernel.derivations.kernels import decide_psd
 from exactkernel.derivations.layout import Side, Statement, statements
 from exactkernel.derivations.lookup import Mismatch, Undeclared
 from exactkernel.derivations.macros import COMMENT, Macros
@@ -170,7 +173,7 @@ class Document:
         if not statement.signs:
             if not (subject := _psd_subject(last)):
                 raise InputError("expected a relation, psd(…), assume, skip, false or reset")
-            return [_whole(source, text, _in_time(lambda: ruled_psd(self.scope, subject)))]
+            return [_whole(source, text, _in_time(lambda: decide_psd(self.scope, subject)))]
         if (call := call_of(last)) and getattr(key_of(call[0]), "text", "") == "svm":
             return [_whole(source, text, _in_time(lambda: self._svm(statement, call[1], source)))]
         if statement.listed:
@@ -221,6 +224,8 @@ def _in_time(decide: Callable[[], Ruling]) -> Ruling:
         return Ruling("undecided", f"it took more than {SECONDS_PER_STATEMENT:g} seconds")
     except RecursionError:
         return Ruling("unchecked", "it is nested too deeply")
+    except (sympy.polys.polyerrors.BasePolynomialError, NotImplementedError, ZeroDivisionError) as error:
+        return Ruling("undecided", f"the algebra could not handle it ({type(error).__name__})")
 
 
 def _findings(chain: Chain) -> list[Finding]:

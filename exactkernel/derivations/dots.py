@@ -35,7 +35,7 @@ def _with_counter(first: object, second: object, value: int) -> object:
         return tuple(_with_counter(a, b, value) for a, b in zip(first, second, strict=True))
     assert isinstance(first, Node)
     names = [field.name for field in fields(first) if field.name != "span"]
-    return type(first)(*(_with_counter(getattr(first, name), getattr(second, name), value) for name in names))  # type: ignore[arg-type]
+    return type(first)(*(_with_counter(getattr(first, name), getattr(second, name), value) for name in names))
 
 
 def filled(node: tree.Sum, whole: Callable[[Node], int]) -> tree.Sum:

@@ -2,12 +2,14 @@
 
 import sympy
 
+from exactkernel.derivations import advice
 from exactkernel.derivations.findings import Ruling, value_text
+from exactkernel.derivations.lookup import Mismatch, Undeclared
 from exactkernel.derivations.names import Key, key_of, written
 from exactkernel.derivations.reading import DocumentReader
 from exactkernel.derivations.scope import SIZE_TRIALS, Defined, Generic, Scope, Size, World
 from exactkernel.derivations.trials import Premises, premises, sample_world
-from exactkernel.errors import InputError
+from exactkernel.errors import InputError, Undecided
 from exactkernel.exact import arrays
 from exactkernel.exact.normal import identical, number
 from exactkernel.exact.printing import formula_text
@@ -94,7 +96,7 @@ def _valid(scope: Scope, key: Key, function: Defined) -> Ruling:
     return Ruling("holds" if verdict.proved else "wrong", verdict.reason, refuted=verdict.refuted)
 
 
-def decide_psd(scope: Scope, node: Node, definite: bool = False) -> Ruling:
+def _decided(scope: Scope, node: Node, definite: bool) -> Ruling:
     key = key_of(node)
     function = scope.names.get(key._replace(is_function=True)) if key and key not in scope.names else None
     if key and isinstance(function, Defined) and len(function.parameters) == 2:
@@ -137,3 +139,14 @@ def _not_psd(reader: DocumentReader, matrix: Matrix, witness: Matrix | None, sin
     if reader.trace.doubt:
         return Ruling("unchecked", f"{reader.trace.doubt}; as it stands, {reason}", refuted=True)
     return Ruling("wrong", reason, refuted=True, details=(("matrix", value_text(matrix)),))
+
+
+def decide_psd(scope: Scope, node: Node, definite: bool = False) -> Ruling:
+    try:
+        return _decided(scope, node, definite)
+    except Undeclared as error:
+        return Ruling("unchecked", advice.undeclared(scope, error.key, [node]))
+    except (InputError, Mismatch) as error:
+        return Ruling("unchecked", getattr(error, "problem", str(error)))
+    except Undecided as error:
+        return Ruling("undecided", str(error))

@@ -9,26 +9,24 @@ from dataclasses import dataclass, replace
 
 import sympy
 
-from exactkernel.derivations import advice, slips
-from exactkernel.derivations.decimals import Printed, decimals_in, ends_within, is_printed, unit_of
+from exactkernel.derivations import advice, explain, slips
+from exactkernel.derivations.decimals import Printed, decimals_in, ends_within, is_printed, nudged, unit_of
 from exactkernel.derivations.findings import Ruling, value_text
 from exactkernel.derivations.lookup import Mismatch, Undeclared
-from exactkernel.derivations.names import keys_in
-from exactkernel.derivations.reading import SIGNS, DocumentReader
-from exactkernel.derivations.scope import SIZE_TRIALS, Defined, Fact, Optimal, Scope, World
+from exactkernel.derivations.optimum import Optimum
+from exactkernel.derivations.reading import SIGNS
+from exactkernel.derivations.scope import SIZE_TRIALS, Fact, Scope, World
 from exactkernel.derivations.sides import Pair, Sides, read_sides
 from exactkernel.derivations.trials import premises, sample_world
 from exactkernel.errors import InputError, TooLarge, Undecided
 from exactkernel.exact.normal import number
-from exactkernel.exact.rationals import as_rational
+from exactkernel.exact.rationals import ZERO, as_rational
 from exactkernel.exact.real import Number, expression, is_symbolic, sign
 from exactkernel.exact.regions import Signs
-from exactkernel.notation import tree, writing
 from exactkernel.notation.tree import Node
 
 _TRIALS = 4 * SIZE_TRIALS
 _MOST_DECIMALS = 40
-_MOST_BINDINGS = 8
 _MOST_CONDITIONS = 4
 
 
@@ -104,7 +102,7 @@ class Link:
             if trace.sizes and not trace.generics and self.relation not in "=≈":
                 return Ruling("unchecked", "it reads as a condition on the sizes")
             if trace.optimum and trace.optimum.is_open_in(sides):
-                return self._of_optimum(sides)
+                return self._of_optimum(trace.optimum, sides)
             if self.relation == "≠":
                 if ruling := self._unequal(sides):
                     return ruling
@@ -123,13 +121,12 @@ class Link:
                 tried_proof = True
                 if self._is_proved():
                     names = ", ".join(map(str, trace.generics))
-                    return Ruling(
-                        "holds", f"proved for all {names}" + " that meet the assumptions" * self._assumes()
-                    )
+                    assumed = ", under the assumptions" if self.scope.facts else ""
+                    return Ruling("holds", f"proved for all {names}{assumed}")
         if self.relation == "≠":
-            return self._refuted(
-                self.read(sample_world(self.scope)), "the sides are equal", only_if=self._is_identity()
-            )
+            if replace(self, relation="=")._is_proved():
+                return self._refuted(self.read(premises(self.scope).world), "the sides are equal")
+            return Ruling("undecided", "the sides are equal at every point tried, but no proof was found")
         return self._after_trials(list(sizes), count, rounded)
 
     def _after_trials(self, sizes: list[str], count: int, rounded: bool) -> Ruling:
@@ -157,16 +154,8 @@ class Link:
             for part in parts
         )
 
-    def _assumes(self) -> bool:
-        return bool(self.scope.facts)
-
     def _is_exact(self, pair: Pair) -> bool:
-        return (pair.left == pair.right and 0 in SIGNS[self.relation]) or _gap_sign(pair) in SIGNS[
-            self.relation
-        ]
-
-    def _is_identity(self) -> bool:
-        return replace(self, relation="=")._is_proved()
+        return _gap_sign(pair) in SIGNS[self.relation]
 
     def _is_proved(self) -> bool:
         known = premises(self.scope)
@@ -181,7 +170,7 @@ class Link:
         if any(map(_gap_sign, sides.pairs)):
             if sides.free or (sides.trace.varies and not all(trace.generics for trace in sides.traces)):
                 return Ruling("unchecked", "it reads as a condition")
-            return Ruling("holds", f"the sides differ{_at(sides)}")
+            return Ruling("holds", f"the sides differ{explain.at(sides.trace)}")
         return None if sides.trace.varies else self._refuted(sides, "the sides are equal")
 
     def _constant(self, sides: Sides, inexact: list[Pair]) -> Ruling:
@@ -199,12 +188,8 @@ class Link:
         first = failed[0]
         if self.relation == "≈" and (sides.trace.varies or not self._is_clearly_off(first)):
             return Ruling("unchecked", "≈ is checked against a printed decimal, and this states no accuracy")
-        where = f"{first.where}: " if first.where else ""
-        opposite = {"=": "≠", "≈": "≉", "<": "≥", "≤": ">", ">": "≤", "≥": "<"}[self.relation]
-        reason = f"{where}{_with_digits(first.left, first.right_digits)} {opposite} {value_text(first.right)}"
-        if first.right_digits and first.right_digits.has_point and len(sides.pairs) == 1:
-            reason = f"{_with_digits(first.left, first.right_digits)} {opposite} {_as_typed(self.right)}"
-        return self._refuted(sides, reason + _at(sides), failed=failed)
+        reason = explain.comparison(first, self.relation, self.right) + explain.at(sides.trace)
+        return self._refuted(sides, reason, failed)
 
     def _digits(self, pair: Pair) -> Iterator[tuple[Printed, Number, Number]]:
         """Each side that may be a rounding of the other, with its value and the other's."""
@@ -239,12 +224,11 @@ class Link:
         exact = self.read(premises(self.scope).world).pairs if sides.trace.generics else failed
         if not loosely and all(ends_within(expression(number(pair.left)), unit) for pair in exact):
             return False
-        slack = [
-            number(sympy.S.Zero) + (p.right_digits.unit if p.right_digits and loosely else 0)
-            for p in sides.pairs
+        slack: list[Number] = [
+            p.right_digits.unit if p.right_digits and loosely else ZERO for p in sides.pairs
         ]
         for decimal in decimals:
-            left, right = (_nudged(node, decimal) for node in (self.left, self.right))
+            left, right = (nudged(node, decimal) for node in (self.left, self.right))
             moved = replace(self, left=left, right=right).read(sides.world).pairs
             for i, (old, new) in enumerate(zip(sides.pairs, moved, strict=True)):
                 slack[i] += abs(number(new.left - new.right - old.left + old.right))
@@ -276,11 +260,8 @@ class Link:
             return True
 
     def _refuted(
-        self, sides: Sides, reason: str, failed: list[Pair] | None = None, of_shape: bool = False,
-        only_if: bool = True,
-    ) -> Ruling:  # fmt: skip
-        if not only_if:
-            return Ruling("undecided", "the sides are equal at every point tried, but no proof was found")
+        self, sides: Sides, reason: str, failed: list[Pair] | None = None, of_shape: bool = False
+    ) -> Ruling:
         if of_shape and sides.trace.sizes:
             reason += " at " + ", ".join(f"{key} = {size}" for key, size in sides.trace.sizes.items())
         if excuse := self._excuse(sides, of_shape):
@@ -293,7 +274,9 @@ class Link:
             if v is not None
         ]
         details += self._hints(sides, failed) if failed and self.relation in "=≈" else []
-        details += [("where", line) for line in self._bindings(sides)]
+        details += [
+            ("where", line) for line in explain.bindings(self.scope, sides.world, (self.left, self.right))
+        ]
         return Ruling("wrong", reason, refuted=True, details=tuple(details))
 
     def _hints(self, sides: Sides, failed: list[Pair]) -> list[tuple[str, str]]:
@@ -317,25 +300,7 @@ class Link:
             _gap_sign(pair) for world in worlds for pair in replace(self, right=right).read(world).pairs
         )
 
-    def _bindings(self, sides: Sides) -> list[str]:
-        lines = []
-        reader = DocumentReader(self.scope, sides.world)
-        for key in dict.fromkeys(k for node in (self.left, self.right) for k in keys_in(node)):
-            for candidate in (key, key._replace(is_function=True)):
-                binding = self.scope.names.get(candidate)
-                if isinstance(binding, Defined) and candidate.is_function:
-                    parameters = ", ".join(map(str, binding.parameters))
-                    lines.append(f"{key}({parameters}) is defined at {binding.place}")
-                elif isinstance(binding, Defined | Optimal):
-                    try:
-                        lines.append(f"{key} = {value_text(reader.lookup(key))}, from {binding.place}")
-                    except (InputError, Undecided, Undeclared):
-                        continue
-        return lines[:_MOST_BINDINGS]
-
-    def _of_optimum(self, sides: Sides) -> Ruling:
-        optimum = sides.trace.optimum
-        assert optimum is not None
+    def _of_optimum(self, optimum: Optimum, sides: Sides) -> Ruling:
         if sides.trace.generics:
             sides = self.read(premises(self.scope).world)
         keep = not (sides.free or self.doubt or self.generic_doubt)
@@ -364,43 +329,4 @@ class Link:
 
 
 def _gap_sign(pair: Pair) -> int:
-    return sign(number(pair.left) - number(pair.right))
-
-
-def _at(sides: Sides) -> str:
-    trace = sides.trace
-    values = [f"{key} = {size}" for key, size in trace.sizes.items()]
-    values += [f"{key} = {value_text(value)}" for key, value in trace.generics.items()]
-    return " at " + ", ".join(values) if values else ""
-
-
-def _with_digits(value: sympy.Expr, other: Printed | None) -> str:
-    text = value_text(value)
-    if other and other.has_point and not value.is_Integer and "…" not in text:
-        return (
-            f"{text} ≈ {float(number(value)):.8g}".replace("-", "−") if abs(number(value)) < 10**100 else text
-        )
-    return text
-
-
-def _as_typed(node: Node) -> str:
-    return writing.plain(node).replace("-", "−")
-
-
-def _nudged(node: Node, decimal: tree.Numeral) -> Node:
-    """With this one decimal larger by a unit in its last place."""
-    unit = unit_of(decimal)
-    step = tree.Call("frac", (tree.Numeral(str(unit.p)), tree.Numeral(str(unit.q))))
-
-    def rebuilt(item: object) -> object:
-        if item is decimal:
-            return tree.Sum((("+", decimal), ("+", step)))
-        if isinstance(item, tuple):
-            return tuple(map(rebuilt, item))
-        return (
-            replace(item, **{k: rebuilt(v) for k, v in vars(item).items()})
-            if isinstance(item, Node)
-            else item
-        )
-
-    return rebuilt(node)  # type: ignore[return-value]
+    return 0 if pair.left == pair.right else sign(number(pair.left) - number(pair.right))

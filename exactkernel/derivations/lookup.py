@@ -1,5 +1,6 @@
 """The value of a name, or of one of its entries, in a document."""
 
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -268,14 +269,10 @@ class NameReader(FittingReader):
 
     def member_keys(self, head: Key) -> list[Key]:
         """Those of p_1, p_2, …, or else of p⁽¹⁾, p⁽²⁾, …."""
-        for spelled in (
-            lambda i: head._replace(sub=str(i)),
-            lambda i: head._replace(mark=f"({i}){head.mark}"),
-        ):
-            keys: list[Key] = []
-            while spelled(len(keys) + 1) in self.scope.names:
-                keys.append(spelled(len(keys) + 1))
-            if keys:
+        lowered = (head._replace(sub=str(i)) for i in itertools.count(1))
+        raised = (head._replace(mark=f"({i}){head.mark}") for i in itertools.count(1))
+        for spellings in (lowered, raised):
+            if keys := list(itertools.takewhile(self.scope.names.__contains__, spellings)):
                 # A later section that restates only the first few has fewer points.
                 fresh = [self.scope.names[k].section >= self.scope.names[keys[0]].section for k in keys]
                 count = [*fresh, False].index(False)

@@ -107,10 +107,10 @@ class DocumentReader(NameReader):
         if not isinstance(group, tree.Bracket) or group.kind != "()":
             return None
         match node:  # sgn f(x), where the grammar gave sgn only the f
-            case tree.Call(function, (head,)) if (key := key_of(head)) and self.binding(
+            case tree.Call(outer, (head,)) if (key := key_of(head)) and self.binding(
                 key._replace(is_function=True)
             ):
-                return self.call(function, [tree.Product((("", head), ("", following)))])
+                return self.call(outer, [tree.Product((("", head), ("", following)))])
         if not (name := written(node)):
             return None
         key, indices = name.key(self.indices)._replace(is_function=True), ()
@@ -215,7 +215,7 @@ class DocumentReader(NameReader):
 
     def running(self, index: Node, term: Callable[[], T], first: int = 1, last: int | None = None) -> list[T]:
         """`term()` for each value of the index. With no `last`, it runs over what it subscripts."""
-        outer, outer_extents, terms = self.indices, self.extents, []
+        outer, outer_extents, terms = self.indices, self.extents, list[T]()
         extents: set[int] = set()
         self.extents = outer_extents | {index: extents}
         try:

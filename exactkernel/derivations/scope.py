@@ -13,6 +13,7 @@ from exactkernel.derivations.names import Key
 from exactkernel.derivations.source import Place
 from exactkernel.exact.normal import number
 from exactkernel.exact.printing import symbol
+from exactkernel.exact.real import expression
 from exactkernel.kernels.domain import Domain, real_space
 from exactkernel.notation.algebra import Value, is_scalar
 from exactkernel.notation.tree import Node
@@ -136,6 +137,14 @@ class World:
         if domain.members:
             members = [sympy.Rational(int(member.p), int(member.q)) for member in domain.members]
             return next(filter(fits, chance.sample(members, len(members))), None)
+        interval = domain.interval
+        ends = [end for end in (interval.low, interval.high) if end is not None and end in interval]
+        if (
+            ends
+            and self.trial % SIZE_TRIALS == SIZE_TRIALS - 1
+            and fits(end := expression(chance.choice(ends)))
+        ):
+            return end
         for attempt in range(200):
             largest = (3 if self.trial == 0 else 6 if domain.interval.whole else 12) + attempt // 40 * 30
             below = 1 if attempt < 8 and self.trial < 2 else chance.choice((1, 2, 3, 5, 7) * 2 + (20, 100))

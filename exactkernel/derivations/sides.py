@@ -1,7 +1,7 @@
 """The two sides of a link in one world, matched entry by entry."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 
@@ -145,11 +145,11 @@ class _Matcher:
         whole = whole.reshape(len(whole), 1) if is_vector(whole) else whole
         pairs = []
         for i, row in _ends([DOTS if set(row) == {DOTS} else row for row in rows], whole.rows):
-            for j, cell in _ends(row, whole.cols):  # type: ignore[arg-type]
-                if not is_scalar(value := self._value(cell, 1)):  # type: ignore[arg-type]
+            for j, cell in _ends(row, whole.cols):
+                if not is_scalar(value := self._value(cell, 1)):
                     raise InputError("dots between blocks are not filled in")
                 where = f"entry {i + 1}" if whole.cols == 1 else f"entry ({i + 1},{j + 1})"
-                pairs.append(Pair(whole[i, j], value, where, None, printed(cell)))  # type: ignore[arg-type]
+                pairs.append(Pair(whole[i, j], value, where, None, printed(cell)))
         if not pairs:
             raise InputError("dots are not filled in")
         self.sides.values = Matrix([p.left for p in pairs]), Matrix([p.right for p in pairs])
@@ -188,7 +188,7 @@ class _Matcher:
         return [Pair(actual[i], v, f"entry {i + 1}", None, d) for i, (v, d) in enumerate(stated)]
 
 
-def _ends(items: list[Node] | list[Node | list[Node]], count: int) -> list[tuple[int, Node | list[Node]]]:
+def _ends(items: list[Any], count: int) -> list[tuple[int, Any]]:
     gaps = [i for i, item in enumerate(items) if item == DOTS]
     head, tail = (items[: gaps[0]], items[gaps[-1] + 1 :]) if gaps else (items, [])
     if max(len(head), len(tail)) > count or (not gaps and len(items) != count):

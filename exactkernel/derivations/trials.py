@@ -38,12 +38,15 @@ class Premises:
         self.unread: set[str] = set()  # the letters in assumptions that could not be read
         for fact in scope.facts:
             try:
-                pairs = read_sides(scope, self.world, fact.left, fact.sign, fact.right).pairs
+                sides = read_sides(scope, self.world, fact.left, fact.sign, fact.right)
             except (InputError, Undecided, Undeclared, Mismatch):
                 self.unread |= {key.letter for node in (fact.left, fact.right) for key in keys_in(node)}
                 continue
-            differences = ((pair.left - pair.right, Signs(SIGNS[fact.sign])) for pair in pairs)
-            self.conditions += [condition for condition in differences if condition[0].free_symbols]
+            for difference in (pair.left - pair.right for pair in sides.pairs):
+                if difference.free_symbols - set(self.world.domains):  # it depends on which optimum is meant
+                    self.unread |= {key.letter for key in sides.trace.generics}
+                elif difference.free_symbols:
+                    self.conditions.append((difference, Signs(SIGNS[fact.sign])))
         self._solve()
 
     def members(self, name: sympy.Symbol) -> list[sympy.Expr]:

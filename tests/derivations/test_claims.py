@@ -218,6 +218,7 @@ PAIR = "«p_1 = 0; p_2 = 1; y = (-1, 1); k(x,z) = x z; alpha, w, b = svm(k, p, y
         ),
         (PAIR + r"$\operatorname{sign}(3w + b) = 1$, $b^2 = 7$", "H?"),
         (PAIR + r"$\alpha = (1,1)$, $w = 1$, $b = \frac12$, $b = -\frac14$, $b = -\frac12$", "HHWHW"),
+        (XOR + r"$\max_\alpha 1 \text{ s.t. } \alpha_1 = \alpha_2$ $1 = 2$", "UW"),
         (PAIR + r"$-1 \le b \le 0$, $b \in [-1, 0]$, $b = -1$, $\alpha_1 = C$", "HHHHH"),
         (
             PAIR + r"$b = -\frac12$, $\xi_1 = 1 + b = \frac12$, $\frac12w^2 + C(\xi_1 + 1 - w - b) = 1.5$",

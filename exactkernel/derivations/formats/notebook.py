@@ -21,7 +21,8 @@ def _placed_string(text: str, start: int, strict: bool) -> tuple[str, int]:
     return placed, end
 
 
-def _cells(saved: Source) -> list[list[_Placed]]:
+def _cells(saved: Source) -> list[list[Any]]:
+    """The pieces of each Markdown cell, as `_Placed` strings."""
     decoder: Any = json.JSONDecoder()
     decoder.parse_string = _placed_string
     decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
