@@ -19,6 +19,7 @@ from exactkernel.exact.real import Number, Real, ball
 from exactkernel.exact.regions import Region
 from exactkernel.kernels.subjects import KernelMatrix, Subject
 from exactkernel.limits import checkpoint
+from exactkernel.matrices.cost import solution_in_reach
 
 Value: TypeAlias = Number | arb
 
@@ -49,8 +50,8 @@ def closed_form_in_reach(matrix: Subject, unknowns: Sequence[int]) -> bool:
         return True
     sample = matrix.distinct[:: 1 + len(matrix.distinct) // _SAMPLE]
     corner = matrix.block(sample, sample)
-    if arrays.is_rational(corner) and arrays.is_rational(matrix.block(unknowns, unknowns)):
-        return True
+    if arrays.is_rational(corner) and arrays.is_rational(block := matrix.block(unknowns, unknowns)):
+        return solution_in_reach(block)
     if matrix.size > (_MOST_ALGEBRAIC if _field(corner).algebraic else _MOST_TRANSCENDENTAL):
         return False
     size, block = len(matrix.distinct), matrix.block(matrix.distinct, matrix.distinct)

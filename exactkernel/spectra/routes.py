@@ -19,6 +19,7 @@ from exactkernel.exact.real import Real
 from exactkernel.kernels.kernel import Kernel
 from exactkernel.kernels.space import space_of
 from exactkernel.kernels.subjects import KernelMatrix, Subject
+from exactkernel.matrices.cost import characteristic_in_reach
 from exactkernel.matrices.eigenvalues import enclosed_eigenvalues, exact_eigenvalues
 from exactkernel.matrices.pivots import minors
 from exactkernel.matrices.psd import BY_HAND, psd_guesses
@@ -134,7 +135,11 @@ def decide_spectrum(matrix: Subject) -> Verdict:
 
 
 def _exact_spectrum(matrix: Subject) -> Iterator[tuple[HasSpectrum, Evidence]]:
-    if matrix.is_rational or matrix.symbols or _modest_field(matrix):
+    if matrix.is_rational:
+        in_reach = bool(matrix.factors) or characteristic_in_reach(matrix.entries)
+    else:
+        in_reach = bool(matrix.symbols) or _modest_field(matrix)
+    if in_reach:
         yield HasSpectrum(matrix, exact_eigenvalues(matrix)), FactoredPolynomial()
 
 

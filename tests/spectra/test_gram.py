@@ -101,3 +101,9 @@ def test_an_undecided_verdict_is_neither_true_nor_false():
     verdict = ek.gram(matrix=[["atan(1/2)+atan(1/3)-pi/4"]]).psd
     with pytest.raises(ek.Undecided):
         bool(verdict)
+
+
+def test_unlike_denominators_give_enclosures_that_add_up_to_the_trace():
+    K = ek.gram("1/(1+norm(x-z)^2)", load_iris().data[:90])
+    assert (K.rank, K.exact_eigenvalues[0]) == (90, None)
+    assert sum(e.low for e in K.spectrum) <= 90 <= sum(e.high for e in K.spectrum)
