@@ -200,11 +200,11 @@ class Field:
                 return None
             if self.degree(used) > _LARGEST_INVERTED_DEGREE:
                 return None
-            conjugates = self._conjugates(polynomial, self.index[used[0]])
+            conjugates = self.conjugates(polynomial, self.index[used[0]])
             cofactor, polynomial = self.product(cofactor, conjugates), self.product(polynomial, conjugates)
         return None if polynomial.is_zero() else cofactor / polynomial.leading_coefficient()
 
-    def _conjugates(self, polynomial: fmpq_mpoly, i: int) -> fmpq_mpoly:
+    def conjugates(self, polynomial: fmpq_mpoly, i: int) -> fmpq_mpoly:
         """A multiplier that frees the polynomial of its deepest generator, the i-th."""
         degree, relation = self.relations[i]
         g = self.ring.gen(i)

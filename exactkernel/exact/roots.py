@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import sympy
-from flint import arb, arb_poly, ctx, fmpq, fmpq_mpoly, fmpq_poly, fmpz_poly
+from flint import arb, arb_mat, arb_poly, ctx, fmpq, fmpq_mpoly, fmpq_poly, fmpz_poly
 
 from exactkernel import limits
 from exactkernel.errors import InputError, Undecided
@@ -24,6 +24,7 @@ from exactkernel.exact.real import (
     expression,
     factors_of,
     form_of,
+    is_symbolic,
     quotient,
     sign,
     unified,
@@ -117,6 +118,8 @@ class Polynomial:
 
     def _square_free(self) -> list[tuple[Polynomial, int]]:
         """Yun's algorithm, which sees the repeated roots that relations between radicals hide."""
+        if self._has_simple_roots():
+            return [(self.monic(), 1)]
         repeated = self.gcd(self.derivative())
         distinct, pieces, multiplicity = divmod(self, repeated)[0].monic(), [], 1
         while distinct.degree > 0:
@@ -125,6 +128,19 @@ class Polynomial:
                 pieces.append((once, multiplicity))
             distinct, repeated, multiplicity = more, divmod(repeated, more)[0], multiplicity + 1
         return pieces
+
+    def _has_simple_roots(self) -> bool:
+        """True if a ball shows that the discriminant is not 0, which spares a long exact gcd."""
+        if self.degree == 1 or any(map(is_symbolic, self.coefficients)):
+            return self.degree == 1
+        size = 2 * self.degree - 1
+        for bits in precisions(256, 4096):
+            with ctx.workprec(bits):
+                pair = ((self.balls(), self.degree - 1), (self.balls().derivative(), self.degree))
+                rows = [([0] * i + p.coeffs() + [0] * size)[:size] for p, count in pair for i in range(count)]
+                if ball_sign(arb_mat(rows).det()):  # Sylvester's matrix
+                    return True
+        return False
 
     def _split(self) -> list[Polynomial]:
         """A square-free polynomial over radicals, parted by the rational factors of its norm."""
@@ -155,9 +171,9 @@ class Polynomial:
         bound = [family for family in field.used(numerator) if field.index[family] != variable]
         if not all(f.algebraic for f in bound) or self.degree * field.degree(bound) > _LARGEST_NORM_DEGREE:
             return None
-        for i, (_, relation) in field.relations.items():
+        for i in field.relations:
             if numerator.degrees()[i] > 0:
-                numerator = field.reduced(numerator.resultant(relation, i))
+                numerator = field.product(numerator, field.conjugates(numerator, i))
         norm = _collected(field, numerator, variable)
         return norm.norm_factors if norm.degree > 0 else None
 

@@ -44,14 +44,14 @@ def _field(entries: Array) -> Field:
 def closed_form_in_reach(matrix: Subject, unknowns: Sequence[int]) -> bool:
     """Whether exact elimination is quick, and gives values that one could read.
 
-    A large matrix counts as rational if a sample of it is, and so is its block on the `unknowns`.
+    A large matrix counts as rational if a sample of it is, and so are its rows for the `unknowns`.
     """
     if matrix.symbols or (isinstance(matrix, KernelMatrix) and matrix.kernel.feature_bound < np.inf):
         return True
     sample = matrix.distinct[:: 1 + len(matrix.distinct) // _SAMPLE]
     corner = matrix.block(sample, sample)
-    if arrays.is_rational(corner) and arrays.is_rational(block := matrix.block(unknowns, unknowns)):
-        return solution_in_reach(block)
+    if arrays.is_rational(corner) and arrays.is_rational(rows := matrix.block(unknowns, range(matrix.size))):
+        return solution_in_reach(rows)
     if matrix.size > (_MOST_ALGEBRAIC if _field(corner).algebraic else _MOST_TRANSCENDENTAL):
         return False
     size, block = len(matrix.distinct), matrix.block(matrix.distinct, matrix.distinct)

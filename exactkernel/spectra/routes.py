@@ -30,7 +30,7 @@ from exactkernel.validity.tactics.order import new_search
 _SECONDS_PER_POINT = 0.002  # that the search for a proof of validity may take
 _LAST_RESORT_SECONDS = 2.0
 _LARGEST_TRANSCENDENTAL = 8  # beyond these, exact eigenvalues of irrational matrices give way to enclosures
-_LARGEST_FIELD_DEGREE = 400
+_LARGEST_ALGEBRAIC, _LARGEST_FIELD_DEGREE = 20, 400
 
 _searches: WeakKeyDictionary[Subject, tuple[float, tuple[str, Step] | None]] = WeakKeyDictionary()
 
@@ -151,12 +151,13 @@ def _enclosed_spectrum(matrix: Subject) -> Iterator[tuple[HasSpectrum, Evidence]
 
 def _modest_field(matrix: Subject) -> bool:
     """Whether the characteristic polynomial of an irrational matrix is within reach."""
-    if not matrix.factors and matrix.size > 60:
+    if not matrix.factors and matrix.size > _LARGEST_ALGEBRAIC:
         return False
     core = matrix.spectral_core
     field = joined(frozenset(entry.form.field for entry in core.flat if isinstance(entry, Real)))
     if field.algebraic:
-        return len(core) * field.degree(field.families) <= _LARGEST_FIELD_DEGREE or len(core) <= 2
+        degree = len(core) * field.degree(field.families)
+        return len(core) <= 2 or (len(core) <= _LARGEST_ALGEBRAIC and degree <= _LARGEST_FIELD_DEGREE)
     degree = max(
         entry.form.inside(field).numerator.total_degree() for entry in core.flat if isinstance(entry, Real)
     )

@@ -107,3 +107,10 @@ def test_unlike_denominators_give_enclosures_that_add_up_to_the_trace():
     K = ek.gram("1/(1+norm(x-z)^2)", load_iris().data[:90])
     assert (K.rank, K.exact_eigenvalues[0]) == (90, None)
     assert sum(e.low for e in K.spectrum) <= 90 <= sum(e.high for e in K.spectrum)
+
+
+def test_the_symmetry_of_a_square_gives_short_eigenvalues_under_any_radial_kernel():
+    K = ek.gram("(1+sqrt(3)*norm(x-z))*exp(-sqrt(3)*norm(x-z))", "(0,0), (0,1), (1,0), (1,1)")
+    side, diagonal = (1 + sqrt(3)) * exp(-sqrt(3)), (1 + sqrt(6)) * exp(-sqrt(6))
+    expected = {1 + 2 * side + diagonal: 1, 1 - diagonal: 2, 1 - 2 * side + diagonal: 1}
+    assert K.eigenvalues == {value.expand(): count for value, count in expected.items()}
