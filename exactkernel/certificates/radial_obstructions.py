@@ -106,7 +106,7 @@ class NegativeProfile(Obstruction):
     def quantity(self, setting: Setting) -> Number:
         require(setting.domain.dimension is None, "the dimension is fixed")
         setting.require_positive(self.distance)
-        return number(setting.profile(dimension=2).xreplace({T: self.distance}))
+        return number(written_in(setting.profile(dimension=2), {T: number(self.distance)}))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from typing import ClassVar
 import sympy
 
 from exactkernel.certificates.checker import Claim, Evidence, Rejected, establish, replay, require
-from exactkernel.certificates.validity import IsValid, require_defined
+from exactkernel.certificates.validity import AsymmetricPair, IsValid, Witness, require_defined
 from exactkernel.errors import InputError
 from exactkernel.exact import functions
 from exactkernel.exact.normal import identical, number
@@ -56,10 +56,11 @@ def allowed_values(kernel: Kernel, name: str) -> Interval:
 
 def restricted(kernel: Kernel, name: str, values: Interval) -> Kernel:
     """With the parameter assumed to be among the values."""
-    if is_point(values):
-        return as_kernel(kernel, str(kernel.domain), [f"{name} = {formula_text(values.low)}"])
+    assumed = f"{name} = {formula_text(values.low)}" if is_point(values) else f"{name} in {values}"
     bounded = values.low is not None or values.high is not None
-    return as_kernel(kernel, str(kernel.domain), [f"{name} in {values}"] * bounded)
+    narrowed = as_kernel(kernel, str(kernel.domain), [assumed] * bounded)
+    require(_same(narrowed.assumptions.region.interval(symbol(name)), values), "the values cannot be assumed")
+    return narrowed
 
 
 def written_in(expr: sympy.Expr, values: Mapping[sympy.Symbol, Number]) -> sympy.Expr:
@@ -198,7 +199,12 @@ class RefutedAtValue(OnValues):
 
     def check(self, claim: ValidOn) -> None:
         require(is_point(claim.values), "one witness does not cover an interval")
-        require(not self.witness.proves, "a proof stands where a witness is needed")
+        require(isinstance(self.witness, Witness | AsymmetricPair), "this is no witness")
+        assert isinstance(self.witness, Witness | AsymmetricPair)
+        # Writing in the value may cancel a coordinate, which the points must still have.
+        require(
+            self.witness.points.shape[-1] >= claim.kernel.components, "the points have too few coordinates"
+        )
         replay(validity_claim(claim), self.witness)
 
 

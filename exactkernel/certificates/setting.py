@@ -124,13 +124,13 @@ class Setting:
         require(
             not profile.has(sympy.nan, sympy.zoo, sympy.I), "the kernel is not a function of the distance"
         )
+        half_line = self.space.line(Interval(ZERO, None, True))
+        require(defined(profile, half_line), "the profile may be undefined")
         has_axis = dimension == 1 and (size == 1 or ZERO in interval)
-        if has_axis and identical(on_axis.xreplace({T: T + z}), profile):
-            return resolved(profile, self.space.line(Interval(ZERO, None, True)))
-        profile = resolved(profile, self.space.line(Interval(ZERO, None, True)))
-        radial = self.space.same(of_distance(profile, self.space), self.expr)
-        require(radial, "the kernel is not a function of the distance")
-        return profile
+        if not (has_axis and identical(on_axis.xreplace({T: T + z}), profile)):
+            radial = self.space.same(of_distance(resolved(profile, half_line), self.space), self.expr)
+            require(radial, "the kernel is not a function of the distance")
+        return resolved(profile, half_line)
 
 
 def between(expr: sympy.Expr, x: Path, z: Path, expander: Expander) -> Series:

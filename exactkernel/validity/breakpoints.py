@@ -106,7 +106,8 @@ def _crossing(factor: sympy.Expr, parameter: sympy.Symbol, low: fmpq, high: fmpq
         low, high = (middle, high) if sign_at(factor, parameter.name, middle) == below else (low, middle)
     if not sign_at(factor, parameter.name, simplest := simplest_between(low, high)):
         return [simplest]
-    if sympy.count_ops(factor) <= _SOLVABLE:
+    invertible = factor.count(parameter) == 1 and not factor.has(sympy.sin, sympy.cos, sympy.Abs)
+    if invertible and sympy.count_ops(factor) <= _SOLVABLE:
         try:
             roots = [deferred(root) for root in sympy.solve(factor, parameter, check=False) if root.is_real]
             if near := [root for root in roots if low <= root <= high]:

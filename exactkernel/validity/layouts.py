@@ -20,7 +20,11 @@ _RESONANCES = 3
 
 
 def simple(terrain: Terrain) -> Iterator[Floats]:
+    """In many dimensions, the first axis comes first."""
     for dimension in terrain.dimensions((1, 2, 3)):
+        if dimension > 3 and terrain.domain.shape == "box":
+            axis = terrain.coordinates(12)[:, None] - terrain.home
+            yield terrain.point(terrain.home, dimension) + padded(axis, dimension)
         yield as_floats(first_points(terrain.domain, dimension, 24))
 
 

@@ -41,6 +41,7 @@ from exactkernel.validity.witness import quick_witnesses, witnesses
 
 _LANDMARKS = ((0,), (-1, 0, 1), (-2, -1, 0, 1, 2))  # where signs in a formula mostly change
 _ROUNDS = 6  # of witnesses at sampled values
+_FIRST_TRY = 0.7  # seconds for a proof with the parameter in it, before proofs at the ends are tried
 _SHARE = 1 / 6  # of the time limit, for any one attempt
 _TROUBLE = (Rejected, InputError, Undecided, ZeroDivisionError)
 
@@ -219,12 +220,19 @@ class Sweep:
     def _proved(self, values: Interval) -> bool:
         if str(values) in self._tried:
             return False
-        self._tried[str(values)] = False
-        for search in (self._direct_proofs, self._proofs_by_convexity):
-            with self._attempt():
-                if any(self._settle(values, proof) for proof in search(self._claim(values))):
+        claim, finished = self._claim(values), False
+        for search, seconds in (
+            (self._direct_proofs, _FIRST_TRY),
+            (self._proofs_by_convexity, None),
+            (self._direct_proofs, None),
+        ):
+            if search == self._direct_proofs and finished:
+                break
+            with self._attempt(), turn_of(seconds):
+                if any(self._settle(values, proof) for proof in search(claim)):
                     return True
-                self._tried[str(values)] |= search == self._direct_proofs
+                finished |= search == self._direct_proofs
+        self._tried[str(values)] = finished
         return False
 
     @staticmethod

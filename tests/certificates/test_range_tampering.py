@@ -128,6 +128,7 @@ def reason(formula, on, values, evidence, *assume):
             "not this truncated",
         ),
         ("(c - 2)^2*max(0, 1 - norm(x-z))", "R^3", ABOVE_ONE, BelowAskey({}, 3, ONE, ONE), "not be positive"),
+        ("max(0, 1 - abs(x-z))^c", "R", NEGATIVE, NegativeLatticeSum({}, fmpq(1, 2), 2), "may be undefined"),
     ],
 )
 def test_a_flawed_obstruction_is_rejected(formula, on, values, evidence, flaw):
@@ -148,7 +149,13 @@ def test_a_proof_must_hold_on_the_whole_interval():
 def test_a_value_at_which_the_formula_cancels_is_still_undefined():
     zero = Interval(fmpq(0), fmpq(0), True, True)
     assert "may be undefined" in reason("x*z*c/c", "R", zero, ProvedThroughout(proof("x*z")))
-    assert "where a witness is needed" in reason("x*z + c", "R", zero, RefutedAtValue(proof("x*z")))
+    assert "no witness" in reason("x*z + c", "R", zero, RefutedAtValue(proof("x*z")))
+
+
+def test_a_witness_must_have_the_coordinates_that_the_value_cancels():
+    zero, in_dimension_one = Interval(fmpq(0), fmpq(0), True, True), Witness(array([[1]]), array([1]))
+    formula = "dot(x,z)^2 - 2 + c*x2*z2"  # at c = 0 it is valid in every dimension from 2 on
+    assert "too few coordinates" in reason(formula, "{-1,1}^n", zero, RefutedAtValue(in_dimension_one))
 
 
 def test_convexity_needs_a_formula_linear_in_the_parameter():

@@ -37,21 +37,26 @@ def test_both_sides_are_justified_and_replay_from_the_certificate(formula, on, v
 
 
 def test_other_parameters_take_all_their_allowed_values():
-    assert parameter_range("(g*x*z + c)^2", "c", assume="g > 0").valid_for == "[0,oo)"
-    assert parameter_range("g*x*z + c", "c").valid_for == "{}"
+    assert parameter_range("(g*x*z + c)^2", "c", None, assume="g > 0").valid_for == "[0,oo)"
+    assert parameter_range("g*x*z + c", "c", None).valid_for == "{}"
+
+
+@pytest.mark.parametrize("name", ["c_1", "sigma_f", "lambda", r"\ell"])
+def test_a_parameter_may_have_any_name(name):
+    assert parameter_range(f"x*z + {name}", name, None).valid_for == "[0,oo)"
 
 
 def test_the_range_stays_within_the_assumptions():
-    result = parameter_range("x*z + c", "c", assume="-1 < c <= 5")
+    result = parameter_range("x*z + c", "c", None, assume="-1 < c <= 5")
     assert (result.valid_for, result.refuted_for) == ("[0,5]", "(-1,0)")
 
 
 def test_the_argument_shows_the_witness_for_a_whole_interval():
-    assert "aᵀKa = 2·(2c − 1) < 0" in str(parameter_range("c - abs(x-z)", "c", on="[0,1]"))
+    assert "aᵀKa = 2·(2c − 1) < 0" in str(parameter_range("c - abs(x-z)", "c", None, on="[0,1]"))
 
 
 def test_what_is_not_settled_is_named():
-    result = parameter_range("(1 + x*z)^p", "p", 2, on="[0,oo)")  # valid for the whole p ≥ 0 only
+    result = parameter_range("(1 + x*z)^p", "p", 3, on="[0,oo)")  # valid for the whole p ≥ 0 only
     assert (result.valid_for, result.outcome) == (None, "undecided")
     assert result.refuted_for.startswith("(-oo,0)")
     assert result.unsettled.endswith(",oo)")
@@ -69,7 +74,7 @@ def test_what_is_not_settled_is_named():
 )
 def test_a_bad_question_is_refused(name, assume, complaint):
     with pytest.raises(ek.InputError, match=complaint):
-        parameter_range("g*x*z + c", name, assume=assume)
+        parameter_range("g*x*z + c", name, None, assume=assume)
 
 
 def test_the_command_prints_the_range(run):
