@@ -253,7 +253,7 @@ def _findings(chain: Chain) -> list[Finding]:
 
 def _end_of_macro(text: str, start: int, last: int) -> int:
     """A macro's name and its closing braces leave no character of their own in the expansion."""
-    command = re.compile(r"\\[A-Za-z]+").match(text, last)
+    command = re.compile(r"\\(?:[A-Za-z]+|.)").match(text, last)
     end = command.end() if command else last + 1
     unclosed = max(0, text.count("{", start, end) - text.count("}", start, end))
     braces = re.compile(rf"(?:\s*\}}){{0,{unclosed}}}").match(text, end)

@@ -1,4 +1,4 @@
-"""The identity matrix and the vector of ones, whose size is that of whatever they meet."""
+"""The identity matrix and the vectors of ones and zeros, whose size is that of whatever they meet."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from exactkernel.notation.vectors import Vector
 
 # Until it meets a matrix, a polynomial in I and 𝟏𝟏ᵀ is held as a scalar in these two symbols.
 IDENTITY, ALL_ONES = sympy.Dummy("I", positive=True), sympy.Dummy("J", real=True)
-ONES = Vector(sympy.S.One)
+ONES, ZEROS = Vector(sympy.S.One), Vector(sympy.S.Zero)
 
 
 def lacks_size(value: Value) -> bool:
@@ -36,10 +36,14 @@ def _square(value: sympy.Expr, size: int) -> Matrix:
 
 def fitted(value: Value, other: Value) -> Value:
     """`value` in the shape of `other`, if it has none of its own."""
+    if isinstance(value, Vector) and value.entry == 0 and not isinstance(other, sympy.MatrixBase | None):
+        return value.entry
     if not isinstance(other, sympy.MatrixBase) or not lacks_size(value):
         return value
     if isinstance(value, Vector):
-        return Matrix(*other.shape, lambda i, j: value.entry) if is_vector(other) else value
+        return (
+            Matrix(*other.shape, lambda i, j: value.entry) if is_vector(other) or value.entry == 0 else value
+        )
     return _square(value, other.rows)
 
 

@@ -75,12 +75,16 @@ _ARRAY_OF_ROWS = re.compile(
     rf"\\end\{{(?:array|cases)\}}{_WRAPPING}",
     re.DOTALL,
 )
+_INSIDE_NUMBER = re.compile(r"[0-9](?:,[0-9]|\.\s*\\(?:overline|bar|dot)\b)")  # 1,000 or 0,5 or recurring
+_PROGRAMMERS_NUMBER = re.compile("[0-9]e-?[0-9]")
 _THOUSANDS = re.compile(r"(?<=[0-9])(?:\{,\}|\\,)(?=[0-9]{3}(?![0-9]))")
 _ENDLESS_DECIMAL = re.compile(r"(\.[0-9]+)\s*(?:\\[lc]?dots\b|\.\.\.|…)")
 
 
 @lru_cache(maxsize=4096)
 def _parsed(text: str, names: frozenset[str] | None) -> Node | str:
+    if names is None and _PROGRAMMERS_NUMBER.search(text):
+        return r"e may be the constant or a power of ten; write \cdot e or \times 10^{…}"
     try:
         node = parse(text, latex=names is None, names=names or ())
     except InputError as error:
@@ -163,7 +167,7 @@ def _tokens(text: Text) -> Iterator[_Token]:
         elif group == "wide" or word in (r"\quad", r"\qquad"):
             kind = "gap"
         elif word == "," or (word == "." and not string[position : position + 1].isdigit()):
-            in_number = re.fullmatch("[0-9],[0-9]", string[start - 1 : position + 1])  # 1,000 or 0,5
+            in_number = start and _INSIDE_NUMBER.match(string, start - 1)
             kind = "term" if in_number else "comma" if word == "," else "break"
         elif _IMPLIES.fullmatch(word) or _JOINS.fullmatch(word):
             kind = "break"

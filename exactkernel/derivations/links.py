@@ -84,7 +84,8 @@ class Link:
             try:
                 yield self.read(sides.world, sides)
             except Mismatch as error:
-                yield self._refuted(sides, f"the shapes do not fit: {error}", of_shape=True)
+                problem = str(error).removeprefix("the shapes differ: ")
+                yield self._refuted(sides, f"the shapes do not fit: {problem}", of_shape=True)
             except InputError as error:
                 if not sides.trace.varies or "undefined" not in str(error) or isinstance(error, TooLarge):
                     raise

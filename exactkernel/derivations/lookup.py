@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 
 from exactkernel import limits
-from exactkernel.derivations.fitting import IDENTITY, ONES, FittingReader
+from exactkernel.derivations.fitting import IDENTITY, ONES, ZEROS, FittingReader
 from exactkernel.derivations.names import Key, Written, is_letter, subscripts, written
 from exactkernel.derivations.scope import (
     ANY_INDEX,
@@ -257,7 +257,7 @@ class NameReader(FittingReader):
         if key.text in ("e", "pi") and key == Key(key.text):
             return sympy.E if key.text == "e" else sympy.pi
         if key.text in ("I", "0", "1") and not key.mark:
-            return {"I": IDENTITY, "0": sympy.S.Zero, "1": ONES}[key.text]
+            return {"I": IDENTITY, "0": ZEROS, "1": ONES}[key.text]
         if not key.text[0].isalpha():
             raise InputError("dots are not filled in" if key.text == "…" else f"{key.text} has no value")
         if key.mark == "*" and isinstance(self.binding(key._replace(mark="")), Optimal):

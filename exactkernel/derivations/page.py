@@ -19,6 +19,8 @@ _STYLE = """
 .wrong { border-color: #d55e00; background: #fdeee3 } .definition, .plain { border-color: transparent }
 .unchecked, .undecided { border-color: #999; background: #f4f4f4 }
 .directive, .why { font: 13px/1.4 monospace; color: #555 } .why { display: block }
+.display [columnalign=left] { text-align: -webkit-left }
+.display [columnalign=right] { text-align: -webkit-right }
 pre { font-size: 13px; padding: .6rem; overflow: auto; border-left: 4px solid }
 """
 _OPENER = re.compile(r"(?:\$+`?|\\\\?[(\[])\s*\Z")

@@ -43,6 +43,8 @@ class DocumentReader(NameReader):
             case tree.Bracket("[]" | "()", items) if len(items) > 1:
                 values = [self.value(item) for item in items]
                 return self.bracket("[]" if all(map(is_tuple, items)) else "()", values)
+            case tree.Bracket("||", (item,)) if members := self._set(item):
+                return sympy.Integer(len(set(map(self.whole, members))))
             case tree.Bracket("||", (item,)) if not is_scalar(value := self.value(item)) and not is_vector(
                 value
             ):
@@ -88,6 +90,9 @@ class DocumentReader(NameReader):
         while waiting:
             operator, node = waiting.pop()
             following = waiting[-1][1] if waiting and not waiting[-1][0] else None
+            if isinstance(node, tree.Prime) and self._is_transposed(node, following is not None):
+                values.append((operator, self.transpose(self.value(node.base))))
+                continue
             applied = self._applied(node, following) if following else None
             if applied is not None:
                 waiting.pop()
@@ -96,6 +101,21 @@ class DocumentReader(NameReader):
                 value = value.T if self._is_shaped(waiting[-1][1], len(value)) else value
             values.append((operator, value))
         return values
+
+    def _is_transposed(self, node: tree.Prime, is_followed: bool) -> bool:
+        """Statisticians write y′Ky and XX′, where y′ and X′ are no names of their own."""
+        key, base = key_of(node), key_of(node.base)
+        if (
+            not key
+            or not base
+            or key in self.locals
+            or self.binding(key)
+            or not (is_followed or base.text.isupper())
+        ):
+            return False
+        return isinstance(self.lookup(base), sympy.MatrixBase) and not self.binding(
+            key._replace(is_function=True)
+        )
 
     def _is_shaped(self, node: Node, rows: int) -> bool:
         value = self.value(node)
@@ -240,6 +260,14 @@ class DocumentReader(NameReader):
         return min(known)
 
     def big_operator(self, node: tree.BigOperator) -> Value:
+        match node.lower:
+            case tree.Chain((tree.Name() as index, members), (tree.Relation("∈"),)) if items := self._set(
+                members
+            ):
+                places = dict.fromkeys(map(self.whole, items))
+                return self._combined(
+                    node, [self.running(index, lambda: self.value(node.body), i, i)[0] for i in places]
+                )
         conditions: list[tree.Chain] = []
         first, indices = 1, _summed_letters(node.lower)
         listed = node.lower.items if isinstance(node.lower, tree.Items) else (node.lower,)
@@ -272,9 +300,18 @@ class DocumentReader(NameReader):
             rows = self.running(indices[depth], lambda: terms(depth + 1), first, last)
             return [term for row in rows for term in row]
 
-        if node.operator == "sum":
-            return self.add(terms(0))
-        return functools.reduce(self.multiply, terms(0), sympy.S.One)
+        return self._combined(node, terms(0))
+
+    def _combined(self, node: tree.BigOperator, terms: list[Value]) -> Value:
+        return (
+            self.add(terms) if node.operator == "sum" else functools.reduce(self.multiply, terms, sympy.S.One)
+        )
+
+    def _set(self, node: Node) -> tuple[Node, ...]:
+        """The members of {1, 3}, or of a name for it."""
+        binding = self.binding(key) if (key := key_of(node)) else None
+        node = binding.node if isinstance(binding, Defined) else node
+        return node.items if isinstance(node, tree.Bracket) and node.kind == "{}" else ()
 
     def _is_met(self, condition: tree.Chain) -> bool:
         values = [number(self.scalar(side)) for side in condition.sides]

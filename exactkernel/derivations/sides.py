@@ -122,7 +122,8 @@ class _Matcher:
             return left, right
         if is_scalar(left) or is_scalar(right):
             scalar, matrix = (left, right) if is_scalar(left) else (right, left)
-            is_literal = is_printed(self.left if is_scalar(left) else self.right)
+            node = self.left if is_scalar(left) else self.right
+            is_literal = is_printed(node) or key_of(node)
             if self.relation in "<≤>≥" and not is_vector(matrix):
                 raise InputError("an inequality between a matrix and a number may mean several things")
             if self.relation in "<≤>≥" or (scalar == 0 and is_literal):

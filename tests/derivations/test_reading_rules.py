@@ -34,6 +34,7 @@ PLANE = "«x, z in R^2» "
         r"«X in R^(n x d); x in R^d; a in R^n» $X^Ta = \sum_{i=1}^n a_ix_i$",
         r"«K in R^(n x n)» $K - \mathbf 1_n K = (I - \mathbf 1_n)K$",
         r"$(a,b) = (0,1)$ and then $(a,b) = (\frac12,1)$",
+        r"$\frac23 = 0.\overline{6}$, $10^{-3} = 1e-3$",
         r"$\alpha \approx 0.33$, $3\alpha = 1$",
         r"$x = \pm 1$, $x^2 = 1$, $O(n) + O(n) = O(n)$, $P(y = 1) = 0.3$, $\frac{d}{dx}x^2 = 2x$",
         r"$d = 2$, $x = 3$, $\frac{d}{dx} x^2 = 6$",
