@@ -126,11 +126,6 @@ class DocumentReader(NameReader):
         group = following.base if isinstance(following, tree.Script) else following
         if not isinstance(group, tree.Bracket) or group.kind != "()":
             return None
-        match node:  # sgn f(x), where the grammar gave sgn only the f
-            case tree.Call(outer, (head,)) if (key := key_of(head)) and self.binding(
-                key._replace(is_function=True)
-            ):
-                return self.call(outer, [tree.Product((("", head), ("", following)))])
         if not (name := written(node)):
             return None
         key, indices = name.key(self.indices)._replace(is_function=True), ()

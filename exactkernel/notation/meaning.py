@@ -37,7 +37,7 @@ from exactkernel.notation.algebra import (
 from exactkernel.notation.algebra import Value as Value
 from exactkernel.notation.parser import parse
 from exactkernel.notation.tree import Node, NotationError
-from exactkernel.notation.vectors import Vector, entry_at
+from exactkernel.notation.vectors import Vector, entry_at, is_input
 from exactkernel.notation.vocabulary import GREEK
 
 _HALF, _MINUS = sympy.Rational(1, 2), sympy.S.NegativeOne
@@ -59,6 +59,7 @@ class Reader:
         self.indices: dict[Node, sympy.Expr] = {}  # bound by the sums being read
         self._node = Node()
         self._summands = 0
+        self._rows: set[Node] = set()  # the factors that stand to the left of one with no transpose
 
     def read(self, node: Node | None = None) -> Value:
         """The value of a whole formula: by default, of the source."""
@@ -149,8 +150,18 @@ class Reader:
         if sup is None:
             return value
         if is_transpose(sup):
+            if sup == tree.Name("T") and is_scalar(value) and not self._is_row(node, value):
+                raise InputError("^T is a transpose; for a power, give the exponent another name")
             return self.transpose(value)
         return self.power(value, self.scalar(sup))
+
+    def _is_row(self, node: Node, value: sympy.Expr) -> bool:
+        """On the line a vector is a number: one that is linear in the inputs, with a column to its right."""
+        inputs = [name for name in value.free_symbols if is_input(name)]
+        if not inputs:
+            return node in self._rows and bool(value.is_Symbol)
+        is_linear = value.is_polynomial(*inputs) and sympy.Poly(value, *inputs).total_degree() == 1
+        return node in self._rows and bool(is_linear)
 
     def transpose(self, value: Value) -> Value:
         if isinstance(value, Vector):
@@ -216,6 +227,14 @@ class Reader:
                     raise NotationError(
                         f"unknown function {left.text}; for a product write *", left.span, self.source
                     )
+        columns = [
+            i
+            for i, (op, node) in enumerate(factors)
+            if op != "/" and not is_transpose(getattr(node, "sup", None))
+        ]
+        self._rows.update(
+            node for _, node in factors[: max(columns, default=0)] if isinstance(node, tree.Script)
+        )
         return [(operator, self.value(node)) for operator, node in factors]
 
     def reciprocal(self, value: Value) -> Value:

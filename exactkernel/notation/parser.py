@@ -54,6 +54,9 @@ row: sum (CELL sum)*
 """
 
 
+_FUNCTION_LETTERS = ("f", "g", "h")
+
+
 @dataclass(frozen=True)
 class _Prefix(Node):
     """A function or big operator that has yet to meet its argument."""
@@ -160,7 +163,10 @@ class _Builder(Transformer[Token, Node]):
     def call(self, parts: list[Any]) -> Node:
         if not isinstance(parts[1], Bracket) or parts[1].kind != "()":
             raise NotationError("the ( of this function is closed by ]", _span(*parts))
-        return Call(str(parts[0]), parts[1].items, span=_span(*parts))
+        span = _span(*parts)
+        if parts[0] in ("sum", "prod"):
+            return Bracket("()", (BigOperator(str(parts[0]), None, None, parts[1], span=span),), span=span)
+        return Call(str(parts[0]), parts[1].items, span=span)
 
     def binary(self, parts: list[Any]) -> Node:
         return Call(str(parts[0]), tuple(map(_bare, parts[1:])), span=_span(*parts))
@@ -233,7 +239,7 @@ def _applied(factors: list[tuple[str, Node]]) -> list[tuple[str, Node]]:
         if sum(bool(_prefix_of(n)) for _, n in factors[len(factors) - count - 1 :]) > limits.NESTING:
             raise NotationError(f"too large: more than {limits.NESTING} operators in a row", node.span)
         sub, sup = (node.sub, node.sup) if isinstance(node, Script) else (None, None)
-        taken = [done.pop() for _ in range(len(done) if prefix.big else _argument_length(done[::-1]))]
+        taken = [done.pop() for _ in range(len(done) if prefix.big else _argument_length(prefix, done[::-1]))]
         span = _span(node, taken[-1][1])
         if prefix.big:
             done.append((operator, BigOperator(prefix.name, sub, sup, _product(taken), span=span)))
@@ -242,16 +248,31 @@ def _applied(factors: list[tuple[str, Node]]) -> list[tuple[str, Node]]:
     return done[::-1]
 
 
-def _argument_length(following: list[tuple[str, Node]]) -> int:
-    if isinstance(following[0][1], Bracket | _Group | Table):
+def _unscripted(node: Node) -> Node:
+    return node.base if isinstance(node, Script) else node
+
+
+def _argument_length(function: _Prefix, following: list[tuple[str, Node]]) -> int:
+    """Without brackets the argument is a run of names and numbers, or a call such as f(x)."""
+    first = following[0][1]
+    if isinstance(_unscripted(first), Bracket) or isinstance(first, _Group | Table):
         return 1
     length = 1
     while length < len(following) and not following[length][0]:
-        node = following[length][1]
-        base = node.base if isinstance(node, Script) else node
-        if not isinstance(base, Name | Numeral | Prime | _Group):
+        if not isinstance(_unscripted(following[length][1]), Name | Numeral | Prime | _Group):
             break
         length += 1
+    if length == len(following):
+        return length
+    last, (operator, after) = _unscripted(following[length - 1][1]), following[length]
+    after = _unscripted(after)
+    if not operator and getattr(after, "kind", "") == "()" and getattr(last, "text", "") in _FUNCTION_LETTERS:
+        return length + 1
+    goes_on = isinstance(after, Bracket) or getattr(after, "function", "") in ("sqrt", "root", "frac")
+    is_dot_product = operator == "·" and all(isinstance(node, Name | Prime) for node in (last, after))
+    if (goes_on and not operator) or is_dot_product:
+        problem = f"it is unclear where the argument of {function.name} ends; put it in brackets"
+        raise NotationError(problem, _span(function, following[length][1]))
     return length
 
 

@@ -154,7 +154,9 @@ class _Scanner:
         self._emit("NUMBER", digits)
 
     def _word(self, word: str) -> None:
-        if word in SYMBOLS:
+        if word in ("sum", "prod") and self.text.startswith("(", self.end):
+            self._emit("CALL", word)  # as in NumPy, it ends at its bracket
+        elif word in SYMBOLS:
             self._emit(*SYMBOLS[word])
         elif word in FUNCTION_NAMES and (word not in (*GREEK, *self.names) or self._before_bracket()):
             self._function(word)

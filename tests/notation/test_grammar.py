@@ -32,11 +32,16 @@ ON_THE_LINE = [
     (r"e^{-x}\sqrt[3]{8}", 2 * sympy.exp(-x)),
     ("x^-1 z", z / x),
     ("1/2 x", x / 2),
+    ("(x-a)^T b^T (z-a)", (x - a) * b * (z - a)),
+    (r"\cos x \cdot \cos z", sympy.cos(x) * sympy.cos(z)),
     (r"\sum_{i=1}^3 x^i + z", x + x**2 + x**3 + z),
 ]
 IN_THE_PLANE = [
     (r"\|x-z\|^2", (x - z) ** 2 + (x2 - z2) ** 2),
     (r"\exp(-\|x-z\|^2)", sympy.exp(-((x - z) ** 2) - (x2 - z2) ** 2)),
+    ("sum(x*z)^2", (x * z + x2 * z2) ** 2),
+    ("sum(x*z)*x1", (x * z + x2 * z2) * x),
+    ("sum_i (x_i z_i)^2", (x * z) ** 2 + (x2 * z2) ** 2),
     ("||x-z||_1", abs(x - z) + abs(x2 - z2)),
     (r"x^T\begin{pmatrix}1&\sqrt2\\0&1\end{pmatrix}z", x * z + ROOT2 * x * z2 + x2 * z2),
     *(
@@ -91,12 +96,18 @@ def test_a_lone_sign_in_a_script_is_a_label(label):
         (r"\sin^{-1} x", "inverse or a reciprocal"),
         (r"\foo x", "unknown command"),
         ("x/0", "undefined"),
+        *(
+            (text, "where the argument of")
+            for text in (r"\cos 2\pi(x-z)", r"\sin\pi|x-z|", r"\cos\omega(x-z)")
+        ),
+        *((text, "where the argument of") for text in (r"\cos\frac{\pi}{2}(x-z)", r"\exp x\cdot z")),
+        *((text, "is a transpose") for text in ("(1+x*z)^T", "2^T x z", "x^T z^T", "exp(-abs(x-z)^T)")),
         ("__import__('os')", "out of place"),
     ],
 )
 def test_a_faulty_or_ambiguous_formula_is_refused_at_its_place(text, problem):
     with pytest.raises(InputError, match=problem) as error:
-        Kernel(text)
+        Kernel(text, on="R")
     assert "at character" in str(error.value)
 
 
