@@ -13,11 +13,16 @@ from exactkernel.validity.features import features
 from exactkernel.validity.prove import prove
 
 if TYPE_CHECKING:
+    from exactkernel.coq.export import to_coq
+    from exactkernel.derivations.check import check
+    from exactkernel.kernels import named
     from exactkernel.models.dual import dual
     from exactkernel.models.pca import pca
     from exactkernel.models.perceptron import perceptron
     from exactkernel.models.ridge import ridge
     from exactkernel.models.svm import svm
+    from exactkernel.worked.exercises import exercise
+    from exactkernel.worked.export import example, figure
 
 __all__ = [
     "InputError",
@@ -26,14 +31,20 @@ __all__ = [
     "Undecided",
     "Verdict",
     "as_stored",
+    "check",
     "dual",
+    "example",
+    "exercise",
     "features",
+    "figure",
     "gram",
+    "named",
     "pca",
     "perceptron",
     "prove",
     "ridge",
     "svm",
+    "to_coq",
     "verify",
 ]
 

@@ -13,7 +13,7 @@ from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.exact.balls import MOST_BITS, between
 from exactkernel.exact.printing import decimal_text, formula_text
-from exactkernel.exact.rationals import ONE, ZERO
+from exactkernel.exact.rationals import ONE
 from exactkernel.exact.roots import Polynomial, Root
 from exactkernel.kernels.subjects import Subject
 
@@ -34,7 +34,7 @@ class Eigenvalue:
 
     @cached_property
     def root(self) -> Root | None:
-        return self.polynomial and Root(self.polynomial, self.index, self.low, self.high)
+        return None if self.polynomial is None else Root(self.polynomial, self.index, self.low, self.high)
 
     @property
     def multiplicity(self) -> int | None:
@@ -49,7 +49,8 @@ class Eigenvalue:
             return decimal_text(between(self.low, self.high))
 
     def __repr__(self) -> str:
-        value = self.approx or formula_text(self.root.exact if self.root else ZERO)
+        is_short = self.low is None or (self.low == self.high and self.low.height_bits() < 40)
+        value = formula_text(self.root.exact) if self.root and is_short else self.approx
         return f"{value}{f' (×{self.count})' * (self.count > 1)}"
 
 

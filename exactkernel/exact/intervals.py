@@ -46,6 +46,9 @@ class Interval:
     def empty(self) -> bool:
         if self.low is None or self.high is None:
             return False
+        if self.whole:
+            first = PIECEWISE["floor"](self.low)
+            return first not in self and first + 1 not in self
         return sign(self.high - self.low) <= -(self.low_closed and self.high_closed)
 
     @property

@@ -1,6 +1,7 @@
 """What is assumed of the parameters, such as `c >= 0` or `0 < a <= 2`."""
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 import sympy
@@ -25,26 +26,21 @@ _SIGNS = {">": (1,), "≥": (0, 1), "<": (-1,), "≤": (-1, 0), "=": (0,), "≠"
 
 class Assumptions:
     def __init__(self, texts: Iterable[str] = ()) -> None:
-        self.texts = tuple(texts)
+        self.texts = tuple(part for text in texts for part in _conjuncts(text))
         self.region = Region()
         self._conditions: list[Condition] = []
         for text in self.texts:
-            if not isinstance(text, str):
-                raise InputError(f'write the assumption {text} as text, such as "c >= 0"')
-            node, reader = parse(text), Reader(text)
-            items = node.items if isinstance(node, tree.Items) else (node,)
-            for i, item in enumerate(items):  # in `a, b > 0` the relation covers both names
-                chain = next((later for later in items[i:] if isinstance(later, tree.Chain)), None)
-                if chain is None or (item is not chain and not isinstance(item, tree.Name | tree.Script)):
-                    raise tree.NotationError("an assumption is a relation, such as c >= 0", item.span, text)
-                self._add(
-                    chain if item is chain else tree.Chain((item, *chain.sides[1:]), chain.relations), reader
-                )
+            reader = Reader(text)
+            for chain in _chains(text):
+                self._add(chain, reader)
             self._conditions += reader.conditions
         self.symbols = set(self.region.bounds).union(*(fact.free_symbols for fact, _ in self.region.facts))
         if inputs := [s for s in self.symbols if is_input(s) or s.name in ("x", "y", "z")]:
             raise InputError(f"{inputs[0]} is an input, so restrict it with the domain and not an assumption")
-        if any(interval.empty for interval in self.region.bounds.values()):
+        box = Region(self.region.bounds)
+        if any(interval.empty for interval in box.bounds.values()) or any(
+            not box.signs(fact) & signs for fact, signs in self.region.facts
+        ):
             raise InputError(f"no values satisfy the assumptions {', '.join(self.texts)}")
 
     def _add(self, chain: tree.Chain, reader: Reader) -> None:
@@ -89,6 +85,36 @@ class Assumptions:
             return self.allow(values)
         except (Undecided, InputError):
             return False
+
+
+def _conjuncts(text: str) -> list[str]:
+    if not isinstance(text, str):
+        raise InputError(f'write the assumption {text} as text, such as "c >= 0"')
+    if re.search(r"\b(or|not)\b", text):
+        raise InputError(f"{text}: an assumption cannot hold `or` or `not`; take each case by itself")
+    return re.split(r"\s+and\s+", text)
+
+
+def _chains(text: str) -> Iterator[tree.Chain]:
+    """The relations of one assumption. In `a, b > 0` the relation covers both names."""
+    node = parse(text)
+    items = node.items if isinstance(node, tree.Items) else (node,)
+    for i, item in enumerate(items):
+        chain = next((later for later in items[i:] if isinstance(later, tree.Chain)), None)
+        if chain is None or (item is not chain and not isinstance(item, tree.Name | tree.Script)):
+            raise tree.NotationError("an assumption is a relation, such as c >= 0", item.span, text)
+        if i and _bounds_from_the_left(items[i - 1]) and not _bounds_from_the_left(item):
+            problem = "the bound before this may cover it too; give each name its own assumption"
+            raise tree.NotationError(problem, item.span, text)
+        yield chain if item is chain else tree.Chain((item, *chain.sides[1:]), chain.relations)
+
+
+def _bounds_from_the_left(node: tree.Node) -> bool:
+    """As `0 < a` does in `0 < a, b < 1`."""
+    named = isinstance(node, tree.Chain) and [
+        any(isinstance(n, tree.Name) for n in s.walk()) for s in node.sides
+    ]
+    return named == [False, True]
 
 
 def _compositions(level: int, sizes: list[int]) -> Iterator[tuple[int, ...]]:

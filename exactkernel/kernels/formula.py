@@ -96,6 +96,8 @@ class InputReader(Reader):
             )
         if node.operator == "prod":
             raise InputError("a product over coordinates needs an index and a fixed dimension, such as R^2")
+        if index is None and any(map(_acts_on_whole_vectors, node.body.walk())):
+            raise InputError("in a sum with no index, x and z are coordinates; write sum_i with x_i and z_i")
         outer, self._running = self._running, index or Node()
         try:
             summand = self.scalar(node.body)
@@ -118,12 +120,19 @@ def _are_inputs(nodes: Sequence[Node]) -> bool:
     return all(n.text in ("x", "y", "z") for node in nodes for n in node.walk() if isinstance(n, tree.Name))
 
 
+def _acts_on_whole_vectors(node: Node) -> bool:
+    match node:
+        case tree.Bracket("‖‖" | "⟨⟩") | tree.Name("⊤") | tree.Script(sup=tree.Name("T")):
+            return True
+    return isinstance(node, tree.Call) and node.function in VECTOR_FUNCTIONS - {"eq"}
+
+
 def treats_inputs_as_vectors(node: Node) -> bool:
     for part in node.walk():
+        if _acts_on_whole_vectors(part):
+            return True
         match part:
-            case tree.Call(function) if function in VECTOR_FUNCTIONS:
-                return True
-            case tree.Bracket("‖‖" | "⟨⟩") | tree.Name("⊤") | tree.Script(sup=tree.Name("T")):
+            case tree.Call("eq"):
                 return True
             case tree.BigOperator() if not isinstance(part.upper, tree.Numeral):
                 return True

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -185,28 +185,27 @@ class Kernel:
         left, right = (arrays.matrix([read_point(p, name)]) for p, name in ((x, "x"), (z, "z")))
         return to_sympy(self.for_points(left.shape[1]).values(left, right)[0, 0])
 
-    def _combined(self, other: Any, template: str) -> Kernel:
+    def _combined(self, other: Any, join: Callable[[tree.Node, tree.Node], tree.Node]) -> Kernel:
         other = other if isinstance(other, Kernel) else Kernel(other)
         given = {kernel.domain for kernel in (self, other) if kernel.domain_given}
         if len(given) > 1:
             raise InputError(f"the kernels have different domains, {self.domain} and {other.domain}")
         assume = dict.fromkeys(self.assumptions.texts + other.assumptions.texts)
-        left, right = (writing.plain(kernel.tree_in_z) for kernel in (self, other))
-        return Kernel(template.format(left, right), next(iter(given), None), assume)
+        return Kernel(writing.plain(join(self.tree_in_z, other.tree_in_z)), next(iter(given), None), assume)
 
     def __add__(self, other: Any) -> Kernel:
-        return self._combined(other, "({}) + ({})")
+        return self._combined(other, lambda a, b: tree.Sum((("+", a), ("+", b))))
 
     def __sub__(self, other: Any) -> Kernel:
-        return self._combined(other, "({}) - ({})")
+        return self._combined(other, lambda a, b: tree.Sum((("+", a), ("-", b))))
 
     def __mul__(self, other: Any) -> Kernel:
-        return self._combined(other, "({})*({})")
+        return self._combined(other, lambda a, b: tree.Product((("", a), ("*", b))))
 
     __radd__, __rmul__ = __add__, __mul__
 
     def __pow__(self, exponent: Any) -> Kernel:
-        return self._combined(exponent, "({})^({})")
+        return self._combined(exponent, lambda a, b: tree.Script(a, None, b))
 
     def _key(self) -> tuple[object, ...]:
         return self.tree, self.domain, self.assumptions.texts

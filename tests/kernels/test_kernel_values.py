@@ -63,3 +63,26 @@ def test_a_kernel_from_its_features():
 def test_a_kernel_survives_pickling():
     k = ek.Kernel("exp(-c*norm(x-z))", on="[0,1]^n", assume="c>0")
     assert pickle.loads(pickle.dumps(k)) == k
+
+
+def test_and_joins_assumptions():
+    assert ek.prove("c*d*x*z", assume="c>=1 and d>=1")
+
+
+@pytest.mark.parametrize(
+    ("assume", "message"),
+    [
+        ("c>0 or c<-1", "each case"),
+        ("0<a,c<1", "its own"),
+        ("c^2<0", "no values"),
+        (["0<c<1", "c in Z"], "no values"),
+    ],
+)
+def test_an_unclear_or_impossible_assumption_is_refused(assume, message):
+    with pytest.raises(ek.InputError, match=message):
+        ek.Kernel("c*x*z", assume=assume)
+
+
+def test_a_norm_inside_a_sum_with_no_index_is_refused():
+    with pytest.raises(ek.InputError, match="write sum_i"):
+        ek.Kernel("sum(x*z/(norm(x)*norm(z)))")
