@@ -1,5 +1,6 @@
 """Operations on the values of formulas: scalars, matrices, and vectors of any dimension."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -7,11 +8,11 @@ from typing import Any, TypeAlias
 import sympy
 
 from exactkernel import limits
-from exactkernel.errors import InputError
+from exactkernel.errors import InputError, Undecided
 from exactkernel.exact import arrays, functions
 from exactkernel.exact.normal import number
 from exactkernel.exact.rationals import DIGITS_PER_BIT, as_fmpq, rational_power
-from exactkernel.exact.real import expression
+from exactkernel.exact.real import expression, sign
 from exactkernel.notation.vectors import X_I, Z_I, Vector, total
 
 Value: TypeAlias = Any  # sympy.Expr, sympy.ImmutableMatrix or Vector
@@ -99,6 +100,19 @@ def entrywise(operation: Callable[..., sympy.Expr], *values: Value) -> Value:
         return replace(shaped[0], entry=operation(*(v if is_scalar(v) else v.entry for v in values)))
     columns = [[value] * len(shaped[0]) if is_scalar(value) else value.flat() for value in values]
     return Matrix(*shaped[0].shape, list(map(operation, *columns)))
+
+
+def require_true_sign(value: Value) -> None:
+    """SymPy signs a constant from two uncontrolled digits, and rewrites Abs, Max and roots by that sign."""
+    if not is_scalar(value) or value.is_Atom or value.free_symbols:
+        return
+    if all(isinstance(call, sympy.exp) for call in value.atoms(sympy.Function)):
+        return
+    beliefs = {1: value.is_extended_positive, -1: value.is_extended_negative, 0: value.is_zero}
+    with contextlib.suppress(Undecided):
+        true = sign(number(value))
+        if any(believed not in (None, side == true) for side, believed in beliefs.items()):
+            raise InputError("this constant is too close to a zero or a pole to be read safely")
 
 
 def require_no_index(*scalars: object) -> None:

@@ -31,6 +31,7 @@ from exactkernel.notation.algebra import (
     product_of,
     raised,
     require_no_index,
+    require_true_sign,
     shape_text,
     summed,
 )
@@ -68,7 +69,10 @@ class Reader:
     def value(self, node: Node) -> Value:
         outer, self._node = self._node, node
         try:
-            return self.dispatch(node)
+            value = self.dispatch(node)
+            if isinstance(node, tree.Call | tree.Sum):
+                require_true_sign(value)
+            return value
         except NotationError:
             raise
         except (InputError, ZeroDivisionError) as error:

@@ -122,3 +122,9 @@ def test_a_huge_formula_is_refused_quickly(text):
     with pytest.raises(InputError, match="too large"):
         Kernel(text)
     assert time.process_time() - start < 2
+
+
+@pytest.mark.parametrize("constant", ["cot(1.5707963267)", "besselj(0,2.404825557695773)", "log(tanh(1000))"])
+def test_a_constant_that_sympy_signs_wrongly_is_refused(constant):
+    with pytest.raises(InputError, match="too close to a zero"):
+        Kernel(f"abs({constant}*x)*abs(z)")
