@@ -24,12 +24,14 @@ from exactkernel.kernels.evaluation import Pairs
 
 _MOST_DIMENSIONS = 24
 _MOST_LATTICE_POINTS = 64
+_TERMS, _TERMS_AT_ZERO = 6, 10  # of each Taylor series
 
 
 @dataclass(frozen=True, eq=False)
 class NegativeSpectrum(Obstruction):
     """The Fourier transform of the profile, in a subspace of this dimension, at a frequency that may move.
 
+    Its formula holds for positive frequencies only, so the frequency 0 stands for the limit from above.
     The transform is multiplied by exp(rate·ω²), which keeps its sign and undoes a Gaussian decay.
     """
 
@@ -47,9 +49,17 @@ class NegativeSpectrum(Obstruction):
         if self.rate != 0:
             setting.require_positive(self.rate)
         scaled = sympy.expand_mul(self.transform(setting) * sympy.exp(self.rate * T**2))
-        expander = Expander(setting.region, 6)
-        frequency = expander.expand(self.frequency, SMALL)
-        return expander.leading(expander.expand(sympy.powsimp(scaled, combine="exp"), {T: frequency}))[1]
+        expander = Expander(setting.region, _TERMS_AT_ZERO if self.frequency == 0 else _TERMS)
+        frequency = expander.expand(T if self.frequency == 0 else self.frequency, SMALL)
+        require(expander.sign(frequency) > 0, "the frequency may not be positive")
+        values = expander.expand(sympy.powsimp(scaled, combine="exp"), {T: frequency})
+        exponent, coefficient = expander.leading(values)
+        require(exponent == 0 or not self._is_polar(setting), "the integral of the profile may be 0")
+        return coefficient
+
+    def _is_polar(self, setting: Setting) -> bool:
+        """Whether only the transform at 0 is known, as ∫F(‖x‖)dx in polar coordinates."""
+        return bool(self.frequency == 0 and self.dimension > 1 and setting.expr.has(sympy.cos, sympy.sin))
 
     def transform(self, setting: Setting) -> sympy.Expr:
         """Up to a positive factor. A constant in the profile only adds an atom at 0, and is left out."""
@@ -58,7 +68,7 @@ class NegativeSpectrum(Obstruction):
         profile = setting.profile(self.dimension)
         inside = profile_region(profile, Interval(ZERO, None, True), setting.space)
         varying = resolved(profile, inside).as_independent(T, as_Add=True)[1]
-        if self.frequency == 0 and varying.has(sympy.cos, sympy.sin):  # ∫F(‖x‖)dx in polar coordinates
+        if self._is_polar(setting):
             return fourier_transform(T ** (self.dimension - 1) * varying, 1, inside)
         return fourier_transform(varying, self.dimension, inside)
 

@@ -93,6 +93,8 @@ class Expander:
             return self._function(expr.func, parts)
         if parts[1].is_constant:
             return self._power(parts[0], parts[1].constant)
+        if not self.region.positive(parts[0].constant):
+            raise Undecided("the base of a power may not be positive")
         return self._function(sympy.exp, [self.product([parts[1], self._function(sympy.log, parts[:1])])])
 
     def leading(self, series: Series) -> tuple[Exponent, Number]:
@@ -165,7 +167,9 @@ class Expander:
         if isinstance(exponent, fmpq) and whole and 0 <= exponent <= _MULTIPLIED_OUT:
             return self.product([base] * int(exponent))
         if not base.exponents:
-            return base  # a power of 0 is 0 wherever it is defined
+            if not self.region.positive(exponent):
+                raise Undecided("a power of 0 may be undefined")
+            return base
         shift, lead = self.leading(base)
         if not (self.region.nonzero(lead) if whole else self.region.positive(lead)):
             raise Undecided("the base of a power may not be positive")

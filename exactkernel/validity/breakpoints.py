@@ -18,6 +18,7 @@ from exactkernel.validity.points import extreme_values, simple_values
 
 _SOLVABLE = 12  # operations in an equation that is handed to SymPy
 _PLAIN = 5  # operations in a boundary that is kept exact
+_PLAIN_DEGREE = 8
 _BISECTIONS = 48
 
 
@@ -71,8 +72,10 @@ def zeros(quantity: Number, parameter: sympy.Symbol, values: Interval) -> list[N
 
 
 def _is_plain(value: Number) -> bool:
-    """Whether it is algebraic or short. A long transcendental is an accident of the points chosen."""
+    """Whether it is short, or algebraic of low degree. Any other is an accident of the points chosen."""
     expr = expression(value)
+    if isinstance(expr, sympy.CRootOf):
+        return bool(expr.poly.degree() <= _PLAIN_DEGREE)
     return not expr.atoms(sympy.Function) or bool(sympy.count_ops(expr) <= _PLAIN)
 
 

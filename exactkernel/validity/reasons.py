@@ -152,6 +152,7 @@ def _limit_of_forms(evidence: Obstruction) -> tuple[str, Tex]:
         if evidence.frequency.has(T)
         else f"at the frequency {formula_text(evidence.frequency)}"
     )
+    where = "at low frequencies" if evidence.frequency == 0 else where
     lead = (
         "By Bochner's theorem, the Fourier transform of a valid function of the distance is never negative."
         f" In dimension {evidence.dimension}, {where} it is a positive multiple of"

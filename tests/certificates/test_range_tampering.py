@@ -135,6 +135,19 @@ def test_a_flawed_obstruction_is_rejected(formula, on, values, evidence, flaw):
     assert flaw in reason(formula, on, values, evidence)
 
 
+def test_a_transform_is_read_at_positive_frequencies_only():
+    low, below = Interval(fmpq(0), fmpq(1, 3)), NegativeSpectrum({}, 1, -5 * ONE, ZERO)
+    formula = "max(0, 1 - abs(x-z))^2 - c*exp(-(x-z)^2)"  # its transform is 2/3 − c√π at 0, as a limit
+    assert "may not be negative" in reason(formula, "R", low, NegativeSpectrum({}, 1, ZERO, ZERO))
+    formula = "1/(1 + (x-z)^2) - c/(4 + (x-z)^2)"
+    assert "frequency may not be positive" in reason(formula, "R", Interval(fmpq(1), fmpq(2)), below)
+
+
+def test_a_moving_exponent_needs_a_positive_base():
+    near_zero = NegativeLimit({}, ((T,),), array([[1]]), 3)  # at c = 0 the kernel is 1
+    assert "base of a power" in reason("1 - 2*c^(x + z)", "(0,oo)", FROM_ZERO, near_zero)
+
+
 def test_values_must_obey_the_assumptions():
     assert "break the assumptions" in reason("x*z + c", "R", NEGATIVE, AT_ORIGIN, "c > -1")
     other = NegativeDeterminant({"g": fmpq(-1)}, AT_ORIGIN.points, AT_ORIGIN.rows)
