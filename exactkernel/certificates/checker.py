@@ -29,7 +29,7 @@ class Claim:
 class Evidence:
     """Found by any means, and trusted for nothing. Its fields are what a certificate stores."""
 
-    settles: ClassVar[tuple[type[Claim], ...]]
+    settles: ClassVar[tuple[type[Claim], ...]] = ()
     proves: ClassVar[bool] = True  # otherwise it refutes
     theorems: ClassVar[tuple[str, ...]] = ()
 
@@ -55,6 +55,8 @@ def replay(claim: Claim, evidence: Evidence) -> None:
     require(isinstance(claim, evidence.settles), f"{type(evidence).__name__} is no evidence for this claim")
     try:
         evidence.replay(claim)
+    except NotImplementedError:
+        raise Rejected("an abstract kind is no evidence by itself") from None
     except (Undecided, ZeroDivisionError) as error:
         raise Rejected(str(error)) from None
 

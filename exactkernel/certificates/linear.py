@@ -83,7 +83,7 @@ class InRowSpace(Evidence):
 
 
 @dataclass(frozen=True, eq=False)
-class Obstruction(Evidence):
+class LeftNullVector(Evidence):
     """vᵀK = 0 while vᵀy ≠ 0."""
 
     settles: ClassVar = (IsSolvable,)

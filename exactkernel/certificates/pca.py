@@ -31,7 +31,7 @@ def centred(columns: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Centred(Subject):
+class CentredMatrix(Subject):
     """HKH with H = I − 11ᵀ/n: the Gram matrix of the features less their mean."""
 
     matrix: Subject
@@ -73,7 +73,7 @@ class Centred(Subject):
         return self.matrix.asymmetry and super().asymmetry
 
     def with_values(self, parameters: Parameters) -> Subject:
-        return Centred(self.matrix.with_values(parameters))
+        return CentredMatrix(self.matrix.with_values(parameters))
 
     def _enclosed(self, indices: Sequence[int]) -> arb_mat:
         whole = centred(centred(arrays.from_flint(self.matrix.balls(range(self.size)))).T).T
@@ -96,8 +96,8 @@ class CentredForm(Evidence):
     psd: Evidence
 
     def replay(self, claim: IsPSD) -> None:
-        require(isinstance(claim.matrix, Centred), "the matrix is not centred")
-        assert isinstance(claim.matrix, Centred)
+        require(isinstance(claim.matrix, CentredMatrix), "the matrix is not centred")
+        assert isinstance(claim.matrix, CentredMatrix)
         establish(IsPSD(claim.matrix.matrix), self.psd)
 
 

@@ -1,7 +1,5 @@
 """Reading a formula in the inputs x and z."""
 
-from collections.abc import Sequence
-
 import sympy
 
 from exactkernel import limits
@@ -27,7 +25,7 @@ class InputReader(Reader):
         self._spellings_of_z: set[str] = set()
         self._running: Node | None = None  # the index of the sum over coordinates; Node() if it has none
 
-    def _letter(self, node: Node) -> str | None:
+    def letter(self, node: Node) -> str | None:
         """Which input the node names, if any."""
         match node:
             case tree.Name("x", "" | "bold"):
@@ -52,15 +50,15 @@ class InputReader(Reader):
     def name(self, node: tree.Name) -> Value:
         if node == self._running:
             raise InputError(f"{node.text} may only be a subscript, unless the sum has numbers as limits")
-        return self._input(letter) if (letter := self._letter(node)) else super().name(node)
+        return self._input(letter) if (letter := self.letter(node)) else super().name(node)
 
     def prime(self, base: Node) -> Value:
         if isinstance(base, tree.Script):
             return self.script(tree.Script(tree.Prime(base.base), base.sub, base.sup))
-        return self._input("z") if self._letter(tree.Prime(base)) else super().prime(base)
+        return self._input("z") if self.letter(tree.Prime(base)) else super().prime(base)
 
     def subscript(self, base: Node, sub: Node) -> Value:
-        if not (letter := self._letter(base)):
+        if not (letter := self.letter(base)):
             if sub == self._running:
                 raise InputError("only x and z may carry this index, unless the sum has numbers as limits")
             return super().subscript(base, sub)
@@ -106,18 +104,16 @@ class InputReader(Reader):
         return entry_at(summand, 1) if self.dimension == 1 else total(summand)
 
 
-def formula_tree(text: str) -> Node:
+def formula_tree(text: str, inputs: tuple[str, ...] = ("x", "z")) -> Node:
     """Dollar signs around the formula, a full stop and a leading `k(x,z) =` are passed over."""
     node = parse(text.replace("$", " ").rstrip(" ."))
     match node:
-        case tree.Chain((tree.Product(((_, tree.Name()), ("", tree.Bracket("()", inputs)))), body), (sign,)):
-            if sign.sign in ("=", ":=") and _are_inputs(inputs):
+        case tree.Chain((tree.Product(((_, _), ("", tree.Bracket("()", named) as head))), body), (sign,)):
+            if tuple(map(InputReader(text, None).letter, named)) != inputs:
+                raise tree.NotationError(f"name the inputs ({','.join(inputs)}) here", head.span, text)
+            if sign.sign in ("=", ":="):
                 return body
     return node
-
-
-def _are_inputs(nodes: Sequence[Node]) -> bool:
-    return all(n.text in ("x", "y", "z") for node in nodes for n in node.walk() if isinstance(n, tree.Name))
 
 
 def _acts_on_whole_vectors(node: Node) -> bool:
@@ -147,7 +143,7 @@ class _SummandReader(InputReader):
     """Also reads x_i and z_i outside any sum, as a step of a proof about one summand has them."""
 
     def subscript(self, base: Node, sub: Node) -> Value:
-        if sub == tree.Name("i") and (letter := self._letter(base)):
+        if sub == tree.Name("i") and (letter := self.letter(base)):
             return _ENTRIES[letter]
         return super().subscript(base, sub)
 

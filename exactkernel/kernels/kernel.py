@@ -57,6 +57,8 @@ class Kernel:
         self.parameters: list[sympy.Symbol] = sorted((s for s in names if not is_input(s)), key=str)
         if not any(map(is_input, names)):
             refuse_unknown_name([parameter.name for parameter in self.parameters])
+        if on is None and "x2" in (inputs := {s.name for s in names if is_input(s)}) and max(inputs) < "z":
+            raise InputError("x1 and x2 are coordinates of x; name the two inputs x and z")
         self._expansions: dict[bool, Expansion | None] = {}
 
     def _widest_domain(self) -> Domain:
@@ -80,7 +82,7 @@ class Kernel:
         cls, phi: str | Sequence[Any], on: str | Domain | None = None, assume: str | Iterable[str] = ()
     ) -> Kernel:
         """k(x, z) = φ(x)·φ(z), for features written in x or x1, x2, …."""
-        terms = (f"({writing.plain(node)})*({writing.plain(_in_z(node))})" for node in feature_trees(phi))
+        terms = (f"({writing.plain(node)})*({writing.plain(_renamed(node))})" for node in feature_trees(phi))
         return cls(" + ".join(terms), on, assume)
 
     @cached_property
@@ -91,7 +93,7 @@ class Kernel:
     @property
     def tree_in_z(self) -> tree.Node:
         """The formula with z for its second input, however that was spelled."""
-        node: tree.Node = _in_z(self.tree, ("y",))
+        node: tree.Node = _renamed(self.tree, ("y",))
         return node
 
     def on(self, domain: str | Domain) -> Kernel:
@@ -241,26 +243,28 @@ def _as_text(formula: Any) -> str:
     return str(formula_text(read_number(formula, "the formula")))
 
 
-def _in_z(node: Any, letters: tuple[str, ...] = ("x",)) -> Any:
-    """The tree with these names, and x', replaced by z."""
+def _renamed(node: Any, letters: tuple[str, ...] = ("x",), new: str = "z") -> Any:
+    """The tree with these inputs, and x', renamed."""
     match node:
         case tree.Prime(tree.Name("x")):
-            return tree.Name("z")
+            return tree.Name(new)
         case tree.Prime(tree.Script(tree.Name("x"), sub, sup)):
-            return tree.Script(tree.Name("z"), sub, sup)
+            return tree.Script(tree.Name(new), sub, sup)
         case tree.Name(text) if text in letters:
-            return tree.Name("z")
+            return tree.Name(new)
+        case tree.Script(base, tree.Name() as label, sup):  # as in sigma_x
+            return tree.Script(_renamed(base, letters, new), label, _renamed(sup, letters, new))
         case tree.Node():
-            return type(node)(**{name: _in_z(part, letters) for name, part in vars(node).items()})
+            return type(node)(**{name: _renamed(part, letters, new) for name, part in vars(node).items()})
         case tuple():
-            return tuple(_in_z(part, letters) for part in node)
+            return tuple(_renamed(part, letters, new) for part in node)
     return node
 
 
 def feature_trees(phi: str | Sequence[Any]) -> tuple[tree.Node, ...]:
     """The entries of a feature map, given as a list or as text such as `(x1^2, sqrt(2) x1 x2, x2^2)`."""
     if isinstance(phi, str):
-        node = formula_tree(phi)
+        node = formula_tree(phi, ("x",))
         node = (
             node.base
             if isinstance(node, tree.Script) and node.sup in (tree.Name("T"), tree.Name("⊤"))
@@ -275,7 +279,7 @@ def feature_trees(phi: str | Sequence[Any]) -> tuple[tree.Node, ...]:
             nodes = getattr(node, "items", ()) if is_list else (node,)
     else:
         nodes = tuple(formula_tree(_as_text(feature)) for feature in phi)
-    if not nodes or any(tree.Name("z") in _in_z(node, ("y", "z")).walk() for node in nodes):
+    if not nodes or _renamed(nodes, ("y", "z"), "x") != nodes:
         raise InputError("a feature map is a list of formulas in x, or in x1, x2, …")
     return nodes
 

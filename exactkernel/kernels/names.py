@@ -28,7 +28,7 @@ FORMULAS: dict[str, tuple[str, dict[str, str]]] = {
     "periodic": ("exp(-2*sin(pi*(x-z)/{period})^2/{length}^2)", {"period": "1", "length": "1"}),
     "sigmoid": ("tanh({gamma}*dot(x,z) + {c})", {"gamma": "1", "c": "0"}),
 }
-_NAME = re.compile(rf"(?<![\w\\])({'|'.join(FORMULAS)}|matérn)(?!\w)(\()?", re.IGNORECASE)
+_NAME = re.compile(rf"(?<![\w\\])({'|'.join(FORMULAS)}|matérn)(?!\w)(\s*\()?", re.IGNORECASE)
 _LARGEST_MATERN = 20
 
 
@@ -43,7 +43,7 @@ def named_formula(name: str, ordered: Sequence[str] = (), keyed: Mapping[str, st
         raise InputError(f"a setting of {name} has no value")
     if any(tree.Name(letter) in parse(value).walk() for value in values.values() for letter in "xyz"):
         raise InputError(f"{name} names a kernel, so its brackets hold settings and not the inputs x and z")
-    values = {key: value if value.isalnum() else f"({value})" for key, value in values.items()}
+    values = {key: value if _is_atom(value) else f"({value})" for key, value in values.items()}
     if name == "matern":
         nu = read_number(values["nu"], "nu")
         if not isinstance(nu, fmpq) or nu.q != 2 or not 0 < nu < _LARGEST_MATERN:
@@ -57,6 +57,10 @@ def named_formula(name: str, ordered: Sequence[str] = (), keyed: Mapping[str, st
         for part in neutral.get(value, ()):
             template = template.replace(part, "")
     return template.replace("/(2)", "/2").format_map(values)
+
+
+def _is_atom(value: str) -> bool:
+    return value.isdigit() or (value.isalpha() and value != "T" and isinstance(parse(value), tree.Name))
 
 
 def matern_formula(nu: fmpq, distance: str) -> str:

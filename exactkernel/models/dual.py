@@ -8,7 +8,7 @@ import sympy
 
 from exactkernel.certificates.checker import Verdict
 from exactkernel.certificates.enclosed import EnclosesSolution
-from exactkernel.certificates.linear import Obstruction
+from exactkernel.certificates.linear import LeftNullVector
 from exactkernel.display.blocks import (
     Block,
     Conclusion,
@@ -103,7 +103,7 @@ class Dual(Model):
     def outside(self) -> sympy.ImmutableMatrix | None:
         """When there is no β: the part of the targets, or of w, that the points cannot reach."""
         evidence = self.solvable.evidence if self.solvable is not None else None
-        return to_sympy(evidence.vector) if isinstance(evidence, Obstruction) else None
+        return to_sympy(evidence.vector) if isinstance(evidence, LeftNullVector) else None
 
     @property
     def verdicts(self) -> list[Verdict]:
@@ -160,7 +160,7 @@ class Dual(Model):
         yield from self.weights_report(Tex("w = Φᵀβ = ", r"w = \Phi^\top\beta = "))
 
     def _obstruction(self, verdict: Verdict) -> Iterator[Block]:
-        if not isinstance(verdict.evidence, Obstruction):
+        if not isinstance(verdict.evidence, LeftNullVector):
             yield Conclusion("undecided", f"Undecided: {verdict.reason}.")
             return
         name, span = (

@@ -13,8 +13,8 @@ from exactkernel.certificates.checker import Rejected, Verdict
 from exactkernel.certificates.enclosed import WORKING_BITS, Bounds
 from exactkernel.certificates.pca import (
     BITS,
-    Centred,
     CentredForm,
+    CentredMatrix,
     EnclosesEigenvector,
     HasEigenvectors,
     SmallResidual,
@@ -107,7 +107,7 @@ class PCA(Gram):
     """The `Gram` of the centred features; its eigenvalues are not divided by n."""
 
     def __init__(self, matrix: KernelMatrix, count: int, at: Any) -> None:
-        super().__init__(Centred(matrix))
+        super().__init__(CentredMatrix(matrix))
         self.gram, self.uncentred, self.count, self.new_point = Gram(matrix), matrix, count, at
 
     @cached_property

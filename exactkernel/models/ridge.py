@@ -8,7 +8,7 @@ import sympy
 
 from exactkernel.certificates.checker import Verdict
 from exactkernel.certificates.enclosed import EnclosesSolution
-from exactkernel.certificates.linear import IsLeastNormSolution, Obstruction
+from exactkernel.certificates.linear import IsLeastNormSolution, LeftNullVector
 from exactkernel.certificates.ridge import PositiveShift, Shifted
 from exactkernel.display.blocks import Block, Conclusion, Equation, Heading, Outcome, Paragraph, Tex
 from exactkernel.errors import InputError
@@ -80,7 +80,7 @@ class Ridge(Model):
     def outside(self) -> sympy.ImmutableMatrix | None:
         """When there is no α: a vector v with vᵀ(K + λI) = 0 and vᵀy ≠ 0."""
         evidence = self.verdict.evidence
-        return to_sympy(evidence.vector) if isinstance(evidence, Obstruction) else None
+        return to_sympy(evidence.vector) if isinstance(evidence, LeftNullVector) else None
 
     @property
     def mean(self) -> sympy.Expr:
@@ -141,7 +141,7 @@ class Ridge(Model):
         yield from self.opening()
         yield Heading("Dual coefficients")
         penalty = ("With the penalty ", self.penalty, ", ")
-        if isinstance(evidence := self.verdict.evidence, Obstruction):
+        if isinstance(evidence := self.verdict.evidence, LeftNullVector):
             yield Paragraph(*penalty, "this vector is orthogonal to every column of K + λI, but not to y:")
             yield Equation(evidence.vector)
             yield Conclusion("refuted", _SYSTEM, " has no solution. Take a larger λ.")

@@ -12,7 +12,7 @@ from exactkernel.certificates.linear import (
     InRowSpace,
     IsLeastNormSolution,
     IsSolvable,
-    Obstruction,
+    LeftNullVector,
     OnlySolution,
 )
 from exactkernel.errors import InputError
@@ -42,7 +42,7 @@ def enclosed_least_norm(matrix: Subject, targets: Array) -> Verdict:
         if targets[i] != targets[first]:
             difference = arrays.zeros(matrix.size)
             difference[[i, first]] = (half := (targets[i] - targets[first]) / 2), -half
-            return Verdict(IsSolvable(matrix, targets), Obstruction(difference))
+            return Verdict(IsSolvable(matrix, targets), LeftNullVector(difference))
     for bits in rising_bits():
         try:
             if is_narrow(balls := solution_balls(matrix, targets, bits)):
@@ -69,7 +69,7 @@ def least_norm(matrix: Subject, targets: Array) -> Verdict:
             claim = IsLeastNormSolution(matrix, targets, arrays.product(coefficients, rows))
             return Verdict(claim, InRowSpace(coefficients))
         reason = "there is no solution for generic values of the parameters, but special ones may have one"
-        verdict = first_verdict(IsSolvable(matrix, targets), [Obstruction(targets - reached)], reason)
+        verdict = first_verdict(IsSolvable(matrix, targets), [LeftNullVector(targets - reached)], reason)
         if verdict.refuted:
             break
     return verdict

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from exactkernel.certificates.linear import Obstruction
+from exactkernel.certificates.linear import LeftNullVector
 from exactkernel.display.blocks import Block, Conclusion, Directive, Heading, Paragraph
 from exactkernel.display.templates import prose, say, show
 from exactkernel.exact import arrays
@@ -83,7 +83,7 @@ def _coefficients(fit: Dual) -> Iterator[Block]:
 def _obstruction(fit: Dual) -> Iterator[Block]:
     assert fit.solvable is not None
     evidence = fit.solvable.evidence
-    if not isinstance(evidence, Obstruction):
+    if not isinstance(evidence, LeftNullVector):
         yield Conclusion("undecided", f"Undecided: {fit.solvable.reason}.")
         return
     from_weights = fit.source == "weights"

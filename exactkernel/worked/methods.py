@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from exactkernel.certificates.linear import Obstruction
+from exactkernel.certificates.linear import LeftNullVector
 from exactkernel.certificates.perceptron import Cancellation
 from exactkernel.display.blocks import Block, Conclusion, Directive, Heading, Part, Table, Tex
 from exactkernel.display.templates import formula, literal, say, show, tex
@@ -33,7 +33,7 @@ def ridge_steps(fit: Ridge) -> Iterator[Block]:
     yield Heading("The dual coefficients")
     yield say(r"The penalty adds to the diagonal of $K$:")
     yield show(r"K + \lambda I = @", visible_entries(fit.system))
-    if isinstance(evidence := fit.verdict.evidence, Obstruction):
+    if isinstance(evidence := fit.verdict.evidence, LeftNullVector):
         yield define(u=evidence.vector)
         yield say("This vector is orthogonal to each of its columns, but not to the targets:")
         yield show(r"u = @,\quad u^\top y = @", evidence.vector, arrays.product(evidence.vector, fit.targets))

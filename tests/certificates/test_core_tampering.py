@@ -1,7 +1,9 @@
 """One flawed certificate for each check of the core evidence."""
 
 import json
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from flint import fmpq, fmpz_mat
@@ -12,7 +14,7 @@ from exactkernel.certificates.linear import (
     InRowSpace,
     IsLeastNormSolution,
     IsSolvable,
-    Obstruction,
+    LeftNullVector,
     OnlySolution,
 )
 from exactkernel.certificates.psd import (
@@ -146,8 +148,8 @@ FLAWED = [
         OnlySolution(Minor((0,), (0,))),
         "not the rank",
     ),
-    (IsSolvable(listed(ONES), vec("2,2")), Obstruction(vec("1,0")), "vᵀK is not zero"),
-    (IsSolvable(listed(ONES), vec("2,2")), Obstruction(vec("1,-1")), "may be zero"),
+    (IsSolvable(listed(ONES), vec("2,2")), LeftNullVector(vec("1,0")), "vᵀK is not zero"),
+    (IsSolvable(listed(ONES), vec("2,2")), LeftNullVector(vec("1,-1")), "may be zero"),
 ]
 
 
@@ -182,3 +184,14 @@ def test_a_malformed_file_names_its_fault(change, message):
     change(file)
     with pytest.raises(ek.InputError, match=message):
         ek.verify(json.dumps(file))
+
+
+def test_no_two_stored_kinds_share_a_name():
+    folder = Path(ek.__file__).parent / "certificates"
+    names = [
+        n
+        for file in folder.rglob("*.py")
+        for n in re.findall(r"^class ([A-Z]\w+)", file.read_text("utf-8"), re.M)
+    ]
+    assert [name for name in set(names) if names.count(name) > 1] == []
+    assert ek.verify(ek.dual("x*z", [1, 1], [1, 2]).certificate_json())
