@@ -12,11 +12,13 @@ from exactkernel.certificates.checker import Rejected, Verdict
 from exactkernel.certificates.obstructions import NegativeLimit
 from exactkernel.certificates.radial_obstructions import NegativeSpectrum
 from exactkernel.certificates.ranges import RefutedAtValue, ValidOn
+from exactkernel.certificates.rules.harmonics import Krawtchouk
 from exactkernel.certificates.rules.step import T
 from exactkernel.certificates.storage import dumps
-from exactkernel.certificates.validity import Witness
+from exactkernel.certificates.validity import IsValid, Witness
 from exactkernel.exact import arrays
 from exactkernel.exact.regions import Interval
+from exactkernel.kernels.formula import read_expression
 
 ZERO = sympy.S.Zero
 
@@ -59,6 +61,24 @@ def test_a_named_coordinate_bounds_the_dimension_at_every_value():
     on_the_line = Witness(arrays.identity(1), arrays.ones(1))
     with pytest.raises(Rejected):
         Verdict(ValidOn(kernel, "c", Interval(fmpq(0), fmpq(0), True, True)), RefutedAtValue(on_the_line))
+
+
+def test_a_profile_is_not_rounded_in_floats():
+    """tanh(1000) < 1, so the Gram matrix is [[1, 2], [2, 1]]."""
+    profile = "1 + x1 - x1*floor(tanh(1000*x1))"
+    kernel = ek.Kernel(profile.replace("x1", "(x-z)^2"), on="{0,1}")
+    with pytest.raises(Rejected):
+        Verdict(IsValid(kernel), Krawtchouk(kernel.expr, read_expression(profile)))
+
+
+def test_a_profile_with_a_jump_is_not_differentiated():
+    """It is 1 on the diagonal and sin(1) elsewhere."""
+    assert not ek.prove("sinc(max(0,1-eq(x,z))^2)", on="(0,oo)", timeout=2).refuted
+
+
+def test_a_branch_with_a_jump_is_not_differentiated():
+    """It is x² on the diagonal and 0 elsewhere."""
+    assert not ek.prove("sqrt(norm(x)*norm(z)*eq(x,z))*(sum_i min(x_i,z_i))", on="[0,1]", timeout=2).refuted
 
 
 @pytest.mark.parametrize(
@@ -153,3 +173,8 @@ def test_a_step_that_names_no_theorem_proves_nothing(fields, tmp_path):
     path.write_text(json.dumps(stored), encoding="utf-8")
     with contextlib.suppress(ek.InputError):
         assert not ek.verify(path)
+
+
+def test_the_limit_of_a_sum_over_coordinates_is_no_free_parameter():
+    with contextlib.suppress(ek.InputError):
+        assert not ek.prove(r"\frac{1}{d}\sum_{i=1}^d x_i z_i", timeout=1).refuted
