@@ -6,7 +6,7 @@
    (-1, 1), (-1, -1) has rank 2. *)
 
 (* Not proved here: the Gram matrix of k(x,z) = dot(x,z)^2 on R^2 at the points (1, 1), (1, -1),
-   (-1, 1), (-1, -1) has the eigenvalues 8.0000000000000000 (×2), 0 (×2). *)
+   (-1, 1), (-1, -1) has the eigenvalues 8 (×2), 0 (×2). *)
 
 From Coq Require Import QArith Qreals Reals Lra Lia List.
 Import ListNotations.

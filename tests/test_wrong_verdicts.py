@@ -18,6 +18,7 @@ from exactkernel.certificates.storage import dumps
 from exactkernel.certificates.validity import IsValid, Witness
 from exactkernel.exact import arrays
 from exactkernel.exact.regions import Interval
+from exactkernel.kernels.assumptions import Assumptions
 from exactkernel.kernels.formula import read_expression
 
 ZERO = sympy.S.Zero
@@ -178,3 +179,17 @@ def test_a_step_that_names_no_theorem_proves_nothing(fields, tmp_path):
 def test_the_limit_of_a_sum_over_coordinates_is_no_free_parameter():
     with contextlib.suppress(ek.InputError):
         assert not ek.prove(r"\frac{1}{d}\sum_{i=1}^d x_i z_i", timeout=1).refuted
+
+
+def test_the_dimension_of_the_domain_is_no_free_parameter():
+    with pytest.raises(ek.InputError, match="n is the dimension"):
+        ek.prove("dot(x,z)/n", on="R^n")
+    assert ek.prove("dot(x,z)/(sum_i 1)", on="R^n")
+
+
+def test_a_whole_part_is_not_split_off_in_floats():
+    assert ek.Kernel("floor(floor(x) + tanh(1000))")(0, 0) == 0
+
+
+def test_a_huge_factorial_in_an_assumption_is_not_computed():
+    assert not Assumptions(["c! = 1"])._allows_surely({"c": fmpq(10**12)})

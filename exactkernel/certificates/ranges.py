@@ -10,14 +10,13 @@ import sympy
 from exactkernel.certificates.checker import Claim, Evidence, Rejected, establish, replay, require
 from exactkernel.certificates.validity import AsymmetricPair, IsValid, Witness, require_defined
 from exactkernel.errors import InputError
-from exactkernel.exact import functions
-from exactkernel.exact.normal import identical, number
+from exactkernel.exact.normal import identical
 from exactkernel.exact.printing import formula_text, symbol
 from exactkernel.exact.rationals import ONE, ZERO
 from exactkernel.exact.real import Number, expression, is_symbolic
 from exactkernel.exact.regions import Interval
 from exactkernel.kernels.kernel import Kernel, as_kernel, kernel_of
-from exactkernel.notation.vectors import Total, multiplied_out, symbols_in, total
+from exactkernel.notation.vectors import multiplied_out, substitute
 
 
 def is_point(values: Interval) -> bool:
@@ -64,21 +63,7 @@ def restricted(kernel: Kernel, name: str, values: Interval) -> Kernel:
 
 
 def written_in(expr: sympy.Expr, values: Mapping[sympy.Symbol, Number]) -> sympy.Expr:
-    """With numbers in place of parameters. Unlike `xreplace`, it settles no minimum or floor in floats."""
-    if expr in values:
-        return expression(values[expr])
-    if isinstance(expr, Total):
-        return total(written_in(expr.summand, values))
-    if not symbols_in(expr) & values.keys():
-        return expr
-    parts = [written_in(part, values) for part in expr.args]
-    if expr.func.__name__ not in functions.PIECEWISE:
-        return expr.func(*parts)
-    constants = [part for part in parts if not part.free_symbols]
-    if len(constants) == len(parts) or (len(constants) > 1 and isinstance(expr, sympy.Min | sympy.Max)):
-        settled = expression(functions.apply(expr.func, *map(number, constants)))
-        return settled if len(constants) == len(parts) else expr.func(settled, *(set(parts) - set(constants)))
-    return expr.func(*parts)
+    return substitute(expr, {name: expression(value) for name, value in values.items()})
 
 
 def _kernel_like(kernel: Kernel, expr: sympy.Expr) -> Kernel:

@@ -14,6 +14,7 @@ from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.exact.asymptotics import Expander, Series, monomial
 from exactkernel.exact.calculus import defined
+from exactkernel.exact.functions import replaced
 from exactkernel.exact.normal import identical, number
 from exactkernel.exact.printing import symbol
 from exactkernel.exact.rationals import ONE, ZERO
@@ -127,7 +128,7 @@ class Setting:
         half_line = self.space.line(Interval(ZERO, None, True))
         require(defined(profile, half_line), "the profile may be undefined")
         has_axis = dimension == 1 and (size == 1 or ZERO in interval)
-        if not (has_axis and identical(on_axis.xreplace({T: T + z}), profile)):
+        if not (has_axis and identical(replaced(on_axis, {T: T + z}), profile)):
             radial = self.space.same(of_distance(resolved(profile, half_line), self.space), self.expr)
             require(radial, "the kernel is not a function of the distance")
         return resolved(profile, half_line)
@@ -139,6 +140,6 @@ def between(expr: sympy.Expr, x: Path, z: Path, expander: Expander) -> Series:
     products = {total: sympy.Dummy(real=True) for total in (DOT, DISTANCE_SQUARED, X_SQUARED, Z_SQUARED)}
     for total, name in products.items():
         if expr.has(total):
-            exact[name] = expression(number(in_coordinates(total, len(x)).xreplace(exact)))
+            exact[name] = expression(number(replaced(in_coordinates(total, len(x)), exact)))
     values = {name: expander.expand(value, SMALL) for name, value in exact.items()}
-    return expander.expand(in_coordinates(expr.xreplace(products), len(x)), values)
+    return expander.expand(in_coordinates(replaced(expr, products), len(x)), values)

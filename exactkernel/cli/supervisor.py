@@ -14,6 +14,7 @@ from exactkernel.errors import OutOfTime, TooLarge
 
 T = TypeVar("T")
 _QUIET_SECONDS = 1.0
+_ENDING = (signal.SIGINT, signal.SIGTERM)
 
 
 def supervised(work: Callable[[], T], seconds: float | None) -> T:
@@ -24,9 +25,11 @@ def supervised(work: Callable[[], T], seconds: float | None) -> T:
     receiver, sender = context.Pipe(duplex=False)
     child = context.Process(target=_serve, args=(work, sender), daemon=True)
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    signal.pthread_sigmask(signal.SIG_BLOCK, _ENDING)  # until `finally` is there to end the child too
     child.start()
-    sender.close()
     try:
+        sender.close()
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _ENDING)
         if not _wait(receiver, seconds):
             raise OutOfTime("the time limit ran out")
         result: T = receiver.recv()
@@ -45,6 +48,7 @@ def supervised(work: Callable[[], T], seconds: float | None) -> T:
 def _serve(work: Callable[[], object], sender: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _ENDING)
     gc.set_threshold(1_000_000)  # the work makes millions of numbers and almost no cycles
     sender.send(work())
 

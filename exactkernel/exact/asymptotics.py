@@ -18,6 +18,7 @@ from flint import fmpq
 
 from exactkernel.errors import Undecided
 from exactkernel.exact import functions
+from exactkernel.exact.functions import replaced
 from exactkernel.exact.normal import number
 from exactkernel.exact.rationals import ONE, ZERO
 from exactkernel.exact.real import Number, expression, vanishes
@@ -204,7 +205,7 @@ class Expander:
         ):
             raise Undecided(f"{name} may not be analytic at {centre}")
         derivatives = _derivatives(function, self.order)
-        coefficients = [number(derivative.xreplace({_VARIABLE: centre})) for derivative in derivatives]
+        coefficients = [number(replaced(derivative, {_VARIABLE: centre})) for derivative in derivatives]
         return self._taylor(coefficients, self.difference(argument, monomial(argument.constant)))
 
     def _at_infinity(self, name: str, argument: Series) -> Series:

@@ -4,7 +4,8 @@ SymPy settles `Abs`, `Max` or `floor` of a constant in floating point, so those 
 """
 
 import math
-from collections.abc import Callable, Sequence
+import operator
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -205,6 +206,37 @@ def apply(function: sympy.FunctionClass, *arguments: Number) -> Number:
         _refuse_huge_powers(settled[0])
     value = function(*settled)
     return deferred(value) if value.func is function else number(value)
+
+
+def built(function: Callable[..., sympy.Expr], *arguments: sympy.Expr) -> sympy.Expr:
+    """`function(*arguments)`, but no comparison or whole part of a constant is left to SymPy's floats."""
+    name = getattr(function, "__name__", "")
+    if name not in PIECEWISE or any(
+        a.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I) for a in arguments
+    ):
+        return function(*arguments)
+    constants = [argument for argument in arguments if not argument.free_symbols]
+    others = [argument for argument in arguments if argument.free_symbols]
+    if name in ("factorial", "binomial", "Gcd", "Lcm"):
+        if name in ("factorial", "binomial") and arguments[0].is_Integer:
+            _count(abs(number(arguments[0])))
+        return function(*arguments)
+    if name in ("floor", "ceiling") and others:
+        offset, varying = others[0].as_independent(*others[0].free_symbols, as_Add=True)
+        if varying.is_integer:
+            return varying + built(function, offset)
+    if not constants or (others and name not in ("Min", "Max")):
+        return function(*arguments)
+    settled = expression(PIECEWISE[name](*map(number, constants)))
+    return function(settled, *others) if others else settled
+
+
+def replaced(expr: sympy.Expr, values: Mapping[sympy.Expr, sympy.Expr]) -> sympy.Expr:
+    """SymPy's `xreplace` for trusted code: what becomes constant is settled exactly."""
+    if expr in values:
+        return values[expr]
+    parts = [replaced(part, values) for part in expr.args]
+    return expr if all(map(operator.is_, parts, expr.args)) else built(expr.func, *parts)
 
 
 def power(base: Number, exponent: Number) -> Number:

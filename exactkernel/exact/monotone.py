@@ -9,6 +9,7 @@ from flint import ctx
 
 from exactkernel.errors import InputError, Undecided
 from exactkernel.exact.calculus import analytic, derivative
+from exactkernel.exact.functions import replaced
 from exactkernel.exact.jets import taylor_coefficients
 from exactkernel.exact.normal import identical, number
 from exactkernel.exact.rationals import ZERO
@@ -87,7 +88,7 @@ class Monotonicity:
         if self.direction > 0 and self.region.interval(self.t).low == 0:
             start = self.region.along(self.t, Interval(ZERO, ZERO, True, True))
             if analytic(f, self.t, start):
-                return self.region.nonnegative(f.xreplace({self.t: sympy.S.Zero}))
+                return self.region.nonnegative(replaced(f, {self.t: sympy.S.Zero}))
         return self.region.nonnegative(f)
 
     def _by_structure(self, f: sympy.Expr, depth: int) -> bool:
@@ -116,7 +117,7 @@ class Monotonicity:
         for (g, other), (a, b) in itertools.product(
             itertools.permutations(f.args), itertools.permutations({*ends, 0}, 2)
         ):
-            if g.xreplace({self.t: self.t + b - a}) == -other and self.region.nonnegative(b - a):
+            if replaced(g, {self.t: self.t + b - a}) == -other and self.region.nonnegative(b - a):
                 return self._holds(self._slope(g), depth)
         return False
 

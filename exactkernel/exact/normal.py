@@ -55,6 +55,8 @@ def identical(left: sympy.Expr, right: sympy.Expr) -> bool:
 @lru_cache(maxsize=20_000)
 def _normal(expr: sympy.Expr) -> Number:
     limits.checkpoint()
+    if isinstance(expr, sympy.Derivative | sympy.Subs):
+        raise Undecided("a function with a jump has no derivative")
     if expr.is_Add:
         terms = unified(map(number, expr.args))
         while len(terms) > 1:  # in pairs, so that a long sum is not copied once per term

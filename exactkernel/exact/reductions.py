@@ -15,6 +15,7 @@ from flint import arb, ctx, fmpq
 
 from exactkernel.exact.balls import BALL_FUNCTIONS, enclose
 from exactkernel.exact.calculus import analytic, continuous, defined, derivative
+from exactkernel.exact.functions import replaced
 from exactkernel.exact.intervals import NONNEGATIVE, POSITIVE, Interval, Signs
 from exactkernel.exact.normal import number
 from exactkernel.exact.rationals import ONE, ZERO
@@ -91,7 +92,7 @@ def branches(switch: sympy.Expr) -> Iterator[tuple[sympy.Expr, sympy.Expr]]:
 def _by_cases(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator[Goals]:
     for switch in switches(expr)[:1]:
         yield [
-            (expr.xreplace({switch: value}), allowed, region.given(test, NONNEGATIVE))
+            (replaced(expr, {switch: value}), allowed, region.given(test, NONNEGATIVE))
             for value, test in branches(switch)
             if not region.evident_signs(-test) <= POSITIVE
         ]
@@ -117,9 +118,9 @@ def _by_charts(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator[Goa
         if chart.monomials and expr.is_polynomial() and (folded := chart.folded(expr)) != expr:
             yield [(folded, allowed, region)]
         if expr.free_symbols & chart.values.keys():
-            facts = tuple((fact.xreplace(chart.values), signs) for fact, signs in region.facts)
+            facts = tuple((replaced(fact, chart.values), signs) for fact, signs in region.facts)
             inside = replace(region, bounds={**chart.bounds, **region.bounds}, facts=facts, charts=())
-            yield [(expr.xreplace(chart.values), allowed, inside)]
+            yield [(replaced(expr, chart.values), allowed, inside)]
 
 
 def _by_facts(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator[Goals]:
@@ -130,9 +131,9 @@ def _by_facts(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator[Goal
             if (slope := term / symbol).is_Rational:
                 slack = _fresh(region)
                 solved = {symbol: (max(signs, key=abs) * slack - rest) / slope}
-                others = tuple((f.xreplace(solved), s) for f, s in region.facts[:i] + region.facts[i + 1 :])
+                others = tuple((replaced(f, solved), s) for f, s in region.facts[:i] + region.facts[i + 1 :])
                 bounds = {**region.bounds, slack: Interval(ZERO, None, 0 in signs)}
-                yield [(expr.xreplace(solved), allowed, replace(region, bounds=bounds, facts=others))]
+                yield [(replaced(expr, solved), allowed, replace(region, bounds=bounds, facts=others))]
 
 
 def _fresh(region: Region, offset: int = 0) -> sympy.Symbol:
@@ -146,7 +147,7 @@ def by_ranges(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator[Goal
     if calls:
         names = {call: _fresh(region, i) for i, call in enumerate(calls)}
         bounds = {names[call]: _range(call, region) for call in calls}
-        yield [(expr.xreplace(names), allowed, replace(region, bounds={**region.bounds, **bounds}))]
+        yield [(replaced(expr, names), allowed, replace(region, bounds={**region.bounds, **bounds}))]
 
 
 def _calls_in(expr: sympy.Expr) -> set[sympy.Expr]:
@@ -187,7 +188,7 @@ def _by_degree(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator[Goa
         interval, (lead, *rest) = region.interval(symbol), sympy.Poly(expr, symbol).all_coeffs()
         ends = [(interval.low, interval.low_closed, 1), (interval.high, interval.high_closed, -1)]
         values = [
-            (expr.xreplace({symbol: expression(end)}).expand(), closed, side)
+            (replaced(expr, {symbol: expression(end)}).expand(), closed, side)
             for end, closed, side in ends
             if end is not None
         ]
@@ -221,7 +222,7 @@ def _by_slope(expr: sympy.Expr, allowed: Signs, region: Region) -> Iterator[Goal
             (interval.high, interval.high_closed, -1),
         ):
             if end is not None and defined(expr, region.along(symbol, Interval(end, end, True, True))):
-                value, slope = expr.xreplace({symbol: expression(end)}), side * derivative(expr, symbol)
+                value, slope = replaced(expr, {symbol: expression(end)}), side * derivative(expr, symbol)
                 yield [(value, allowed, region), (slope, NONNEGATIVE, inside)]
                 if not closed and allowed == POSITIVE:
                     yield [(value, NONNEGATIVE, region), (slope, POSITIVE, inside)]

@@ -9,7 +9,7 @@ from functools import lru_cache
 import sympy
 
 from exactkernel.errors import InputError, Undecided
-from exactkernel.exact.functions import Gcd, IsZero, Lcm
+from exactkernel.exact.functions import Gcd, IsZero, Lcm, replaced
 from exactkernel.exact.normal import identical, number
 from exactkernel.exact.real import expression, factors_of, form_of, is_symbolic
 from exactkernel.exact.reductions import branches, switches
@@ -219,7 +219,7 @@ def equal_on(left: sympy.Expr, right: sympy.Expr, region: Region, cases: int = _
     left, right = resolved(left, region), resolved(right, region)
     for switch in switches(sympy.Tuple(left, right))[:1] if cases else ():
         return all(
-            equal_on(left.xreplace({switch: value}), right.xreplace({switch: value}), part, cases - 1)
+            equal_on(replaced(left, {switch: value}), replaced(right, {switch: value}), part, cases - 1)
             for value, test in branches(switch)
             if not region.evident_signs(-test) <= POSITIVE
             for part in [region.given(test, NONNEGATIVE)]

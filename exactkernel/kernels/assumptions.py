@@ -8,7 +8,7 @@ import sympy
 from flint import fmpq
 
 from exactkernel.errors import InputError, Undecided
-from exactkernel.exact.functions import Condition
+from exactkernel.exact.functions import Condition, replaced
 from exactkernel.exact.normal import number
 from exactkernel.exact.printing import symbol
 from exactkernel.exact.rationals import as_rational
@@ -64,8 +64,10 @@ class Assumptions:
             return False
         if not all(number(point[name]) in interval for name, interval in self.region.bounds.items()):
             return False
-        defined = all(c.holds_for(*(number(o.xreplace(point)) for o in c.operands)) for c in self._conditions)
-        return defined and all(Region().signs(f.xreplace(point)) <= signs for f, signs in self.region.facts)
+        defined = all(
+            c.holds_for(*(number(replaced(o, point)) for o in c.operands)) for c in self._conditions
+        )
+        return defined and all(Region().signs(replaced(f, point)) <= signs for f, signs in self.region.facts)
 
     def samples(self, names: Iterable[sympy.Symbol], count: int) -> Iterator[dict[str, fmpq]]:
         """Up to `count` allowed rational values of these parameters and all assumed about, simplest first."""

@@ -22,6 +22,7 @@ class InputReader(Reader):
         self.dimension = dimension
         self.components = 0  # the highest one named
         self.forced_dimension: int | None = None  # by a matrix that an input meets
+        self.dimension_names: set[str] = set()  # the upper limits of sums over coordinates
         self._spellings_of_z: set[str] = set()
         self._running: Node | None = None  # the index of the sum over coordinates; Node() if it has none
 
@@ -82,9 +83,9 @@ class InputReader(Reader):
             case (None | tree.Name()) as index, None:
                 pass
             case tree.Chain((index, tree.Numeral("1")), (tree.Relation("="),)), tree.Name(
-                "n" | "d" | "D" | "p"
+                "n" | "d" | "D" | "p" as letter
             ):
-                pass
+                self.dimension_names.add(letter)
             case _:
                 return super().big_operator(node)
         nested = any(isinstance(inner, tree.BigOperator) for inner in node.body.walk())

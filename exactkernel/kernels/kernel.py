@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
@@ -55,6 +56,7 @@ class Kernel:
         self.components = self.domain.dimension if self.domain.dimension == 1 else reader.components
         names = symbols_in(sympy.Tuple(self.expr, *(o for c in self.conditions for o in c.operands)))
         self.parameters: list[sympy.Symbol] = sorted((s for s in names if not is_input(s)), key=str)
+        _require_no_dimension(reader.dimension_names, self.parameters)
         if not any(map(is_input, names)):
             refuse_unknown_name([parameter.name for parameter in self.parameters])
         if on is None and "x2" in (inputs := {s.name for s in names if is_input(s)}) and max(inputs) < "z":
@@ -233,6 +235,11 @@ class Kernel:
         return f"$k(x,z) = {writing.latex(self.tree)}$"
 
 
+def _require_no_dimension(letters: Iterable[str], parameters: list[sympy.Symbol]) -> None:
+    for name in {*letters} & {parameter.name for parameter in parameters}:
+        raise InputError(f"{name} is the dimension here; write (sum_i 1) for it, or rename the parameter")
+
+
 def _as_text(formula: Any) -> str:
     if isinstance(formula, str):
         return formula
@@ -293,7 +300,11 @@ def as_kernel(k: Any, on: str | None = None, assume: str | Iterable[str] = ()) -
     """What every public function does with its `k`, `on` and `assume`."""
     assumed = (assume,) if isinstance(assume, str) else tuple(assume)
     if not isinstance(k, Kernel):
-        return kernel_of(_as_text(k), on, assumed)
+        kernel = kernel_of(_as_text(k), on, assumed)
+        _require_no_dimension(
+            re.findall(r"(?<=[\^({])[ndDp]\b", on) if isinstance(on, str) else (), kernel.parameters
+        )
+        return kernel
     if on is None and not assumed:
         return k
     return kernel_of(k.text, on or (k.domain if k.domain_given else None), k.assumptions.texts + assumed)

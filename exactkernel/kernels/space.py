@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 import sympy
 
 from exactkernel.exact.calculus import defined
+from exactkernel.exact.functions import replaced
 from exactkernel.exact.normal import number
 from exactkernel.exact.printing import symbol
 from exactkernel.exact.rationals import ZERO, as_rational
@@ -112,21 +113,21 @@ class Space:
         expr = vectors.multiplied_out(expr)
         if 0 < len(self.domain.members) <= _MOST_MEMBERS:
             totals = [t for t in vectors.totals_in(expr) if not vectors.totals_in(t.summand)]
-            expr = expr.xreplace({t: vectors.total(self._interpolated(t.summand)) for t in totals})
+            expr = replaced(expr, {t: vectors.total(self._interpolated(t.summand)) for t in totals})
         if self.domain.shape == "sphere":
-            expr = expr.xreplace({X_SQUARED: sympy.S.One, Z_SQUARED: sympy.S.One})
-        return expr.xreplace({DIMENSION: sympy.Integer(self.dimension)}) if self.dimension else expr
+            expr = replaced(expr, {X_SQUARED: sympy.S.One, Z_SQUARED: sympy.S.One})
+        return replaced(expr, {DIMENSION: sympy.Integer(self.dimension)}) if self.dimension else expr
 
     def _interpolated(self, summand: sympy.Expr) -> sympy.Expr:
         members = list(map(as_rational, self.domain.members))
         for name in (X_I, Z_I):
             lagrange = {a: math.prod((name - b) / (a - b) for b in members if b != a) for a in members}
-            summand = sympy.Add(*(summand.xreplace({name: a}) * basis for a, basis in lagrange.items()))
+            summand = sympy.Add(*(replaced(summand, {name: a}) * basis for a, basis in lagrange.items()))
         return summand.expand()
 
     def _with_normal_summands(self, expr: sympy.Expr) -> sympy.Expr:
         forms = {t: expression(number(t.summand)) for t in vectors.totals_in(expr)}
-        return expr.xreplace({t: vectors.total(form) for t, form in forms.items() if self.defined(form)})
+        return replaced(expr, {t: vectors.total(form) for t, form in forms.items() if self.defined(form)})
 
     def in_coordinates(self, expr: sympy.Expr) -> sympy.Expr:
         return vectors.in_coordinates(expr, self.dimension) if self.dimension and self.is_small else expr
@@ -148,7 +149,7 @@ class Space:
         on_diagonal = diagonal(formula)
         gap = on_diagonal + vectors.swapped(on_diagonal) - 2 * formula
         if gap.has(DOT):
-            gap = expression(number(gap.xreplace({DOT: (X_SQUARED + Z_SQUARED - DISTANCE_SQUARED) / 2})))
+            gap = expression(number(replaced(gap, {DOT: (X_SQUARED + Z_SQUARED - DISTANCE_SQUARED) / 2})))
         unequal = self.region.given(X_I - Z_I, NONZERO)
         positive = [
             t

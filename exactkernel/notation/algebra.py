@@ -67,7 +67,7 @@ def applied(function: sympy.FunctionClass, *arguments: sympy.Expr) -> sympy.Expr
     if function is sympy.exp:
         _require_small_logarithms(arguments[0])
     if any(argument.free_symbols for argument in arguments):
-        return function(*arguments)
+        return functions.built(function, *arguments)
     return expression(functions.apply(function, *map(number, arguments)))
 
 

@@ -97,6 +97,10 @@ class _Scanner:
     def _previous(self) -> str:
         return self.tokens[-1].type if self.tokens else ""
 
+    @property
+    def _starts_exponent(self) -> bool:
+        return self._previous == "CARET" or [token.type for token in self.tokens[-2:]] == ["CARET", "SIGN"]
+
     def _fail(self, problem: str) -> NotationError:
         return NotationError(problem, (self.start, self.end))
 
@@ -162,7 +166,7 @@ class _Scanner:
             self._function(word)
         elif word in self.names or word in NAMES or not (pieces := self._pieces(word)):
             self._emit("NAME", NAMES.get(word, word))
-        elif self._previous == "CARET" and pieces[0] != "T":
+        elif self._starts_exponent and pieces[0] != "T":
             raise self._fail(f"it is unclear how much of {word} is the exponent; add brackets")
         else:
             for piece in pieces:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import sympy
 
+from exactkernel.exact.functions import replaced
 from exactkernel.exact.printing import formula_text, symbol
 
 X_I, Z_I = symbol("x_i"), symbol("z_i")
@@ -60,7 +61,7 @@ def total(summand: sympy.Expr) -> sympy.Expr:
 def multiplied_out(expr: sympy.Expr) -> sympy.Expr:
     """With small polynomial summands expanded: ‖x − z‖² becomes X_SQUARED − 2·DOT + Z_SQUARED."""
     summands = {t: multiplied_out(t.summand) for t in totals_in(expr)}
-    return expr.xreplace({t: total(s.expand() if _small(s) else s) for t, s in summands.items()})
+    return replaced(expr, {t: total(s.expand() if _small(s) else s) for t, s in summands.items()})
 
 
 def swapped(expr: sympy.Expr) -> sympy.Expr:
@@ -95,7 +96,7 @@ def symbols_in(expr: sympy.Expr) -> set[sympy.Symbol]:
 
 def substitute(expr: sympy.Expr, values: Mapping[sympy.Symbol, sympy.Expr]) -> sympy.Expr:
     """Replace symbols all at once, also inside totals."""
-    return expr.xreplace({t: total(substitute(t.summand, values)) for t in totals_in(expr)} | dict(values))
+    return replaced(expr, {t: total(substitute(t.summand, values)) for t in totals_in(expr)} | dict(values))
 
 
 def coordinate(letter: str, index: int) -> sympy.Symbol:
@@ -108,12 +109,12 @@ def coordinates(letter: str, dimension: int) -> list[sympy.Symbol]:
 
 
 def entry_at(entry: sympy.Expr, index: int) -> sympy.Expr:
-    return entry.xreplace({X_I: coordinate("x", index), Z_I: coordinate("z", index)})
+    return replaced(entry, {X_I: coordinate("x", index), Z_I: coordinate("z", index)})
 
 
 def in_coordinates(expr: sympy.Expr, dimension: int) -> sympy.Expr:
     """With every total written out."""
     summands = {t: in_coordinates(t.summand, dimension) for t in totals_in(expr)}
-    return expr.xreplace(
-        {t: sympy.Add(*(entry_at(s, i + 1) for i in range(dimension))) for t, s in summands.items()}
+    return replaced(
+        expr, {t: sympy.Add(*(entry_at(s, i + 1) for i in range(dimension))) for t, s in summands.items()}
     )

@@ -74,6 +74,7 @@ class Sweep:
                         self._cut_by(necessary.spectra(Setting(self._claim(part), others)))
         self._refute_ends()
         self._prove_gaps(split=False)
+        self._prove_halves()
         for _ in range(_ROUNDS):
             if not sum(self._cut_by_a_witness(gap, deep=False) for gap in list(self.gaps)):
                 break
@@ -205,6 +206,15 @@ class Sweep:
             for part in cells(gap, self._special_values(gap)) if split else [gap]:
                 if not self._proved(part) and split and is_point(part):
                     self._refute_value(part, deep=False)
+
+    def _prove_halves(self) -> None:
+        """One sign of a weight is often easy, and is worth settling before the time runs out."""
+        for gap in [gap for gap in self.gaps if fmpq(0) in gap.interior]:
+            for half in (Interval(fmpq(0), None, True), Interval(None, fmpq(0), False, True)):
+                with self._attempt(), turn_of(_FIRST_TRY / 2):
+                    proved = self._direct_proofs(self._claim(gap & half))
+                    if any(self._settle(gap & half, proof) for proof in proved):
+                        break
 
     def _special_values(self, gap: Interval) -> list[Number]:
         """0, ±1, and where a part of the formula that holds no input becomes undefined."""

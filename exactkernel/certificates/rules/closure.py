@@ -15,6 +15,7 @@ from exactkernel.certificates.rules.step import (
     require_constant,
     require_weight,
 )
+from exactkernel.exact.functions import replaced
 from exactkernel.exact.normal import number
 from exactkernel.exact.real import expression
 from exactkernel.exact.regions import Interval, Region
@@ -140,7 +141,7 @@ class Mapped(Step):
         fact = fact_by(self.part, space.on(box))
         formula = in_coordinates(fact.formula, count)
         require({*filter(is_input, formula.free_symbols)} <= values.keys(), "the box has no such coordinate")
-        return replace(fact, formula=formula.xreplace(values), strict=False)
+        return replace(fact, formula=replaced(formula, values), strict=False)
 
 
 def lies_in(value: sympy.Expr, interval: Interval, region: Region) -> bool:

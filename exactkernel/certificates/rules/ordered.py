@@ -17,6 +17,7 @@ from exactkernel.certificates.rules.step import (
     profile_region,
 )
 from exactkernel.exact.calculus import analytic, continuous, defined
+from exactkernel.exact.functions import replaced
 from exactkernel.exact.rationals import ZERO
 from exactkernel.exact.real import expression
 from exactkernel.exact.regions import NONNEGATIVE, Interval
@@ -36,7 +37,7 @@ def interval_of(space: Space) -> Interval:
 
 def symmetrised(branch: sympy.Expr) -> sympy.Expr:
     """The symmetric function that equals the branch where x ≤ z."""
-    return branch.xreplace({X: sympy.Min(X, Z), Z: sympy.Max(X, Z)})
+    return replaced(branch, {X: sympy.Min(X, Z), Z: sympy.Max(X, Z)})
 
 
 def lower_branch(formula: sympy.Expr, space: Space) -> sympy.Expr:
@@ -115,7 +116,7 @@ def mean_section(branch: sympy.Expr, interval: Interval) -> sympy.Expr:
     assert interval.low is not None and interval.high is not None
     low, high = expression(interval.low), expression(interval.high)
     above, below = (sympy.Poly(part, Z).integrate().as_expr() for part in (branch, swapped(branch)))
-    integral = above.xreplace({Z: high}) - diagonal(above) + diagonal(below) - below.xreplace({Z: low})
+    integral = replaced(above, {Z: high}) - diagonal(above) + diagonal(below) - replaced(below, {Z: low})
     return (integral / (high - low)).expand()
 
 
@@ -153,7 +154,7 @@ def limit_at_zero(expr: sympy.Expr, space: Space) -> sympy.Expr | None:
         rest = product(factors)
         if not continuous(rest, Z) or not defined(rest, region):
             return None
-        limits.append(rest.xreplace({Z: sympy.S.Zero}))
+        limits.append(replaced(rest, {Z: sympy.S.Zero}))
     return sympy.Add(*limits)
 
 

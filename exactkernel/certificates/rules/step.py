@@ -12,6 +12,7 @@ from exactkernel.certificates.checker import Evidence, Rejected, require
 from exactkernel.certificates.validity import IsValid, require_defined
 from exactkernel.errors import InputError, Undecided
 from exactkernel.exact.calculus import continuous, defined
+from exactkernel.exact.functions import replaced
 from exactkernel.exact.printing import symbol
 from exactkernel.exact.regions import Interval, Region
 from exactkernel.kernels.space import Space, inputs_in, space_of
@@ -92,7 +93,7 @@ def both_sides(feature: sympy.Expr, space: Space) -> tuple[sympy.Expr, sympy.Exp
 
 
 def require_profile(profile: sympy.Expr) -> None:
-    others = profile.xreplace({T: sympy.Dummy(real=True)})
+    others = replaced(profile, {T: sympy.Dummy(real=True)})
     require(not inputs_in(others) and not totals_in(profile), "a profile is a function of x1 alone")
 
 
@@ -105,4 +106,4 @@ def profile_region(profile: sympy.Expr, interval: Interval, space: Space) -> Reg
 
 
 def at(profile: sympy.Expr, value: sympy.Expr | int) -> sympy.Expr:
-    return profile.xreplace({T: sympy.S.One * value})
+    return replaced(profile, {T: sympy.S.One * value})
