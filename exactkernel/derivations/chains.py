@@ -30,6 +30,7 @@ from exactkernel.notation.tree import Node
 _DEFINING = (":=", "←")
 _SILENT = Ruling("definition", "")  # on a sign such as → that neither claims nor defines
 _PLUS_OR_MINUS = re.compile(r"\\(?:pm|mp)(?![A-Za-z])|±")
+_BARE_LOG = re.compile(r"\\log(?![A-Za-z_])")
 _ORDERS = {"⪰": (1, False), "≻": (1, True), "⪯": (-1, False), "≺": (-1, True)}
 
 
@@ -239,7 +240,10 @@ class Chain:
             "it is a premise or a consequence" * self.statement.implied,
         )
         link = Link(self.scope, left or right, sign, right, self.by_directive, not was_exact, *doubts)
+        link = replace(link, stands_alone=len(self.nodes) == 2)
         ruling = link.decide() if left else _unread(self.statement.sides[i])
+        if ruling.verdict == "wrong" and (base := self._other_base(link, i, j)):
+            return Ruling("unchecked", f"it holds only if log has base {base}; write \\log_{{{base}}}")
         exact = left
         if carried and (not ruling.passed or ruling.rounded):
             again = replace(link, left=carried).decide()
@@ -251,6 +255,15 @@ class Chain:
             self._note_condition(i)
         self.exact_so_far = ruling.passed and not ruling.rounded and sign == "="
         return ruling
+
+    def _other_base(self, link: Link, i: int, j: int) -> int | None:
+        """A bare log is read as natural, but its author may mean base 2 or 10."""
+        sides = self.statement.sides[i], self.statement.sides[j]
+        for base in (2, 10) if any(_BARE_LOG.search(side.text.string) for side in sides) else ():
+            left, right = (Side(s.text.replace(_BARE_LOG, rf"\\log_{{{base}}}"), s.names).node for s in sides)
+            if left and right and replace(link, left=left, right=right).decide().passed:
+                return base
+        return None
 
     def _note_condition(self, i: int) -> None:
         left, right = self.nodes[i : i + 2]
@@ -293,22 +306,6 @@ class Chain:
 
         members = [*(side.node for side in self.statement.before), self.nodes[i]]
         return membership(self.scope, members, space, self.place(i), self.by_directive, decide)
-
-
-def unpacked(scope: Scope, statement: Statement) -> list[Statement]:
-    """`(a, b) = (2, 3)` as one statement for each name."""
-    lists = [side.node.items if isinstance(side.node, tree.Bracket) else () for side in statement.sides]
-    is_equation = [sign.sign for sign in statement.signs] in (["="], [":="])
-    if not is_equation or not 1 < len(lists[0]) == len(lists[1]):
-        return [statement]
-    targets = (target_of(scope, name, value, forced=False) for name, value in zip(*lists, strict=True))
-    if not all(target and not target.parameters for target in targets):
-        return [statement]
-    pieces = [
-        [Side(side.text[slice(*item.span)], side.names) for item in items]
-        for side, items in zip(statement.sides, lists, strict=True)
-    ]
-    return [replace(statement, sides=list(pair)) for pair in zip(*pieces, strict=True)]
 
 
 def _unread(side: Side) -> Ruling:

@@ -157,5 +157,6 @@ def bind_optimum(scope: Scope, names: Sequence[Key], arguments: Sequence[Node], 
         scope.bind(key, Optimal(place, scope.section, True, optimum, role))
         _forget_members(scope, key)
     if bound and isinstance(arguments[3], tree.Chain) and (cap := key_of(arguments[3].sides[0])):
-        scope.bind(cap, Defined(place, scope.section, False, arguments[3].sides[-1], constant=bound[0]))
+        value = arguments[3].sides[-1]
+        scope.bind(cap, Defined(place, scope.section, False, value, constant=bound[0], in_passing=True))
     return ""

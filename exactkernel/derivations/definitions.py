@@ -65,7 +65,8 @@ def target_of(scope: Scope, node: Node | None, body: Node | None, forced: bool) 
         is_new &= name.head._replace(style="bold") not in scope.names and not reader.member_keys(name.head)
         fits = len(set(running)) == len(name.indices) <= 2 and not mentions(body, [name.head])
         return Target(name.head, indices=name.indices) if fits and (is_new or forced) else None
-    if not forced and any(index.text in "ijklmn" for index in running):  # type: ignore[attr-defined]
+    is_noise = key == Key("sigma", sub="n")
+    if not forced and not is_noise and any(index.text in "ijklmn" for index in running):  # type: ignore[attr-defined]
         return None
     if forced or key in scope.names:
         return Target(key)

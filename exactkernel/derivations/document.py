@@ -7,7 +7,7 @@ from dataclasses import replace
 import sympy
 
 from exactkernel import limits
-from exactkernel.derivations.chains import Chain, unpacked
+from exactkernel.derivations.chains import Chain
 from exactkernel.derivations.declarations import assume, bind_optimum
 from exactkernel.derivations.findings import Finding, Marked, Ruling
 from exactkernel.derivations.kernels import decide_psd
@@ -18,6 +18,7 @@ from exactkernel.derivations.names import call_of, key_of
 from exactkernel.derivations.reading import LIBRARY
 from exactkernel.derivations.scope import Scope
 from exactkernel.derivations.source import Passage, Place, Source, Text
+from exactkernel.derivations.unpacking import unpacked
 from exactkernel.errors import InputError, OutOfTime, Undecided
 from exactkernel.notation import tree
 from exactkernel.notation.vocabulary import FUNCTION_NAMES, GREEK

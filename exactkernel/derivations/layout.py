@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 
 from exactkernel.derivations.macros import argument
 from exactkernel.derivations.source import MATH_ENVIRONMENTS, Text
+from exactkernel.derivations.spellings import respelled
 from exactkernel.errors import InputError
 from exactkernel.notation.parser import parse
 from exactkernel.notation.tree import Items, Node, NotationError
@@ -38,13 +39,13 @@ _TOKEN = re.compile(
     rf"(?P<layout>\\begin\s*\{{(?:alignat|alignedat|IEEEeqnarray)\*?\}}\s*\{{\w*\}}"
     rf"|\\(?:begin|end)\s*\{{(?:{_LAYOUTS})\*?\}}(?:\[[tbc]\])?)"
     r"|(?P<begin>\\begin\s*\{[^{}]*\})|(?P<end>\\end\s*\{[^{}]*\})"
-    r"|(?P<row>\\\\\*?(?:\[\s*-?[0-9.]+\s*[a-z]{2}\s*\])?|\\cr\b|\\newline\b)"
+    r"|(?P<row>\\\\\*?(?:\[\s*-?[0-9.]+\s*[a-z]{2}\s*\])?|\\cr(?![A-Za-z])|\\newline\b)"
     r"|(?P<words>\\(?:text(?:rm|it|bf|sf|normal)?|mbox|hbox)(?=\s*\{))"
     r"|(?P<stacked>\\(?:overset|stackrel|underset)\b)"
     r"|(?P<wide>(?:\\[;:, ]\s*){3,}|(?:(?:\\[; ]|~)\s*){2,})"
     r"|(?P<blank>\s+|\\[,;:!> \n]|~(?!=)|\{\}|\\(?:left|right)\s*\.)"
-    r"|(?P<open>(?:\\left\s*|\\[bB]igg?l\s*)<|[(\[{⟨]|\\\{|\\(?:langle|lbrace|lbrack)\b)"
-    r"|(?P<close>(?:\\right\s*|\\[bB]igg?r\s*)>|[)\]}⟩]|\\\}|\\(?:rangle|rbrace|rbrack)\b)"
+    r"|(?P<open>(?:\\left\s*|\\[bB]igg?l\s*)<|[(\[{⟨]|\\\{|\\(?:langle|lbrace|lbrack)(?![A-Za-z]))"
+    r"|(?P<close>(?:\\right\s*|\\[bB]igg?r\s*)>|[)\]}⟩]|\\\}|\\(?:rangle|rbrace|rbrack)(?![A-Za-z]))"
     r"|(?P<angled><(?:(?!quad|\\\\|\\text)[^<>=&])*,(?:(?!quad|\\\\|\\text)[^<>=&])*>(?!\s*[0-9]))"
     r"|(?P<unequal>\\not\s*=)"
     r"|:\s*=|=:|[<>=~]=|(?<=\s)!=|(?<![A-Za-z])in(?![A-Za-z])|\\[A-Za-z]+|\\.|\.\.\.|.",
@@ -77,8 +78,6 @@ _ARRAY_OF_ROWS = re.compile(
 )
 _INSIDE_NUMBER = re.compile(r"[0-9](?:,[0-9]|\.\s*\\(?:overline|bar|dot)\b)")  # 1,000 or 0,5 or recurring
 _PROGRAMMERS_NUMBER = re.compile("[0-9]e-?[0-9]")
-_THOUSANDS = re.compile(r"(?<=[0-9])(?:\{,\}|\\,)(?=[0-9]{3}(?![0-9]))")
-_ENDLESS_DECIMAL = re.compile(r"(\.[0-9]+)\s*(?:\\[lc]?dots\b|\.\.\.|…)")
 
 
 @lru_cache(maxsize=4096)
@@ -282,7 +281,7 @@ def statements(text: Text, names: frozenset[str] | None = None) -> list[Statemen
     for wrapper in (_SYSTEM, _ARRAY_OF_ROWS):
         if inner := wrapper.fullmatch(text.string):
             text = text[slice(*inner.span("rows"))]
-    text = text.replace(_THOUSANDS, "").replace(_ENDLESS_DECIMAL, r"\1")
+    text = respelled(text)
     words = "\n".join(re.findall(r"\\(?:text[a-z]*|mbox)\s*\{([^{}]*)", text.string))
     constraint = bool(_PROBLEM.search(text.string))
     setting = constraint, bool(_CONDITION.search(words)), bool(_IMPLIES.search(text.string))

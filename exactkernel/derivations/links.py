@@ -13,6 +13,7 @@ from exactkernel.derivations import advice, explain, slips
 from exactkernel.derivations.decimals import Printed, decimals_in, ends_within, is_printed, nudged, unit_of
 from exactkernel.derivations.findings import Ruling, value_text
 from exactkernel.derivations.lookup import Mismatch, Undeclared
+from exactkernel.derivations.names import key_of
 from exactkernel.derivations.optimum import Optimum
 from exactkernel.derivations.reading import SIGNS
 from exactkernel.derivations.scope import SIZE_TRIALS, Fact, Scope, World
@@ -41,6 +42,7 @@ class Link:
     doubt: str = ""  # why it is never wrong
     generic_doubt: str = ""  # why it is never wrong of generic values
     late: bool = False
+    stands_alone: bool = False  # it is no step in a longer chain
 
     def decide(self) -> Ruling:
         ruling = self._decide()
@@ -240,7 +242,7 @@ class Link:
     def _excuse(self, sides: Sides, of_shape: bool) -> str:
         """Why a relation that is false here need not be a slip."""
         trace = sides.trace
-        if sides.free:
+        if sides.free and not self._is_entrywise_identity(sides):
             return f"it may be meant for only some {', '.join(index.text for index in sides.free)}"
         if doubt := self.doubt or trace.doubt or (self.generic_doubt if trace.generics else ""):
             return doubt
@@ -251,7 +253,26 @@ class Link:
             constant = (self.left, self.right)[varying[0]]
             if is_printed(constant) if of_shape else self._can_be_met():
                 return "it relates generic values to a constant, so it reads as a constraint"
+        if not of_shape and self._relates_different_unknowns(sides):
+            return "each side has a generic name that the other lacks, so it reads as an equation to solve"
         return ""
+
+    def _is_entrywise_identity(self, sides: Sides) -> bool:
+        """Such as (Xw)ᵢ = Σⱼ Xᵢⱼwⱼ: with generic values on both sides, no index is special."""
+        is_generic = all(trace.generics for trace in sides.traces) and not sides.trace.optimum
+        has_indices = all(set(sides.free) & set(node.walk()) for node in (self.left, self.right))
+        are_entries = key_of(self.left) and key_of(self.right)
+        return self.relation == "=" and is_generic and has_indices and not are_entries
+
+    def _relates_different_unknowns(self, sides: Sides) -> bool:
+        """Such as Kv = λv. A slip in an identity drops or adds a name, but seldom does both."""
+        left, right = (set(trace.generics) for trace in sides.traces)
+        are_tied = any(
+            fact.sign == "=" or not (is_printed(fact.left) or is_printed(fact.right))
+            for fact in self.scope.facts
+        )
+        is_authors = self.stands_alone and not self.by_directive
+        return is_authors and not are_tied and bool(left - right and right - left)
 
     def _can_be_met(self) -> bool:
         try:

@@ -30,6 +30,7 @@ from exactkernel.notation.tree import Node
 from exactkernel.notation.vectors import Vector, entry_at
 
 MOST_GENERIC_ENTRIES = 2_500
+UNNAMED = Key("this")  # a formula in brackets, where the name of what is subscripted is asked for
 _DEEPEST = 40  # definitions through definitions
 _MOST_VERSIONS = 5  # of one name, each defined through the one before
 
@@ -198,11 +199,12 @@ class NameReader(FittingReader):
             return super().script(node)
         value = self.subscript(node.base, node.sub) if node.sub else self.value(node.base)
         if is_transpose(node.sup) and isinstance(node.base, tree.Bracket) and len(node.base.items) > 1:
-            return value if is_vector(value) else self.transpose(value)  # (1, 2)ᵀ is a column, as (1, 2) is
+            # (1, 2)ᵀ is a column, as (1, 2) is, and the rows of [x₁, x₂]ᵀ are the points.
+            return value if is_vector(value) or all(map(written, node.base.items)) else self.transpose(value)
         return self.raised(value, node.sup)
 
     def subscript(self, base: Node, sub: Node) -> Value:
-        return self.entry(self.value(base), subscripts(sub), Key("this"))
+        return self.entry(self.value(base), subscripts(sub), UNNAMED)
 
     def raised(self, value: Value, power: Node | None) -> Value:
         name = written(power)

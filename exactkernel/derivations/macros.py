@@ -53,6 +53,8 @@ _STANDARD = (
     | _each("intertext shortintertext", Macro(r"\\", 1))
     | _each("norm", Macro(r"\left\|#1\right\|", 1, starred=True))
     | _each("abs", Macro(r"\left|#1\right|", 1, starred=True))
+    | _each("pmatrix", Macro(r"\begin{pmatrix}#1\end{pmatrix}", 1))
+    | _each("matrix", Macro(r"\begin{matrix}#1\end{matrix}", 1))
     | _each("vcentcolon colon", Macro(":"))
     | _each("_", Macro("_"))
     | _each("R", Macro(r"\mathbb{R}"))

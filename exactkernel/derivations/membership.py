@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from exactkernel.derivations.declarations import declare, declared_key, space_of
 from exactkernel.derivations.definitions import evaluated
+from exactkernel.derivations.dots import DOTS
 from exactkernel.derivations.findings import Ruling
 from exactkernel.derivations.names import key_of
 from exactkernel.derivations.scope import ANY_INDEX, Defined, Generic, Scope, Size
@@ -21,6 +22,10 @@ def membership(
     by_directive: bool,
     decide: Callable[[Node, str, Node], Ruling],
 ) -> Ruling:
+    if DOTS in members:  # x₁, …, xₙ declares every xᵢ
+        members = [
+            node for node in members if (key := declared_key(node)) and key.sub == ANY_INDEX
+        ] or members
     fresh = [node for node in members if by_directive or _may_declare(scope, node, space)]
     is_interval = isinstance(space, tree.Bracket) and space.kind != "{}" and len(space.items) == 2
     is_claim = not fresh or declared_key(members[-1]) is None

@@ -7,8 +7,10 @@ from typing import TypeVar
 import sympy
 
 from exactkernel import limits
+from exactkernel.derivations.derivatives import as_derivative, derivative, with_derivatives
 from exactkernel.derivations.dots import DOTS, filled
-from exactkernel.derivations.lookup import NameReader, Undeclared
+from exactkernel.derivations.habits import HabitReader
+from exactkernel.derivations.lookup import UNNAMED, Undeclared
 from exactkernel.derivations.names import Key, index_letters, key_of, subscripts, written
 from exactkernel.derivations.scope import ANY_INDEX, Defined, Optimal
 from exactkernel.errors import InputError, Undecided
@@ -22,6 +24,7 @@ from exactkernel.spectra.gram import Gram, gram
 T = TypeVar("T")
 EIGENVALUES = frozenset(("eigenvalues", "eig", "spec", "spectrum"))
 LIBRARY = EIGENVALUES | {"gram", "psd", "svm"}
+_EXTREMES: dict[tuple[Node, ...], int] = {(tree.Name("max", "text"),): 0, (tree.Name("min", "text"),): -1}
 SIGNS = {"=": {0}, "≈": {0}, "≠": {-1, 1}, "<": {-1}, "≤": {-1, 0}, ">": {1}, "≥": {0, 1}}
 
 
@@ -35,7 +38,7 @@ def is_tuple(node: Node | None) -> bool:
     return isinstance(node, tree.Bracket) and node.kind in ("()", "[]") and len(node.items) > 1
 
 
-class DocumentReader(NameReader):
+class DocumentReader(HabitReader):
     def dispatch(self, node: Node) -> Value:
         match node:
             case tree.Bracket("‖‖", (item,)) if weights := self._optimal_weights(item):
@@ -51,11 +54,12 @@ class DocumentReader(NameReader):
                 return self.call("det", (item,))
             case tree.Sum(terms) if any(term == DOTS for _, term in terms):
                 return self.value(filled(node, self.whole))
-            case tree.Call("frac", (top, tree.Product(((_, tree.Name("d")), *_)))) if (
-                tree.Name("d") in top.walk()
-            ):
-                raise InputError("derivatives are not checked")
+            case tree.Call() if parts := as_derivative(node):
+                return derivative(self, *parts)
         return super().dispatch(node)
+
+    def product(self, factors: Sequence[tuple[str, Node]]) -> Value:
+        return super().product(with_derivatives(factors))
 
     def _optimal_weights(self, node: Node) -> Optimal | None:
         key = key_of(node)
@@ -137,6 +141,8 @@ class DocumentReader(NameReader):
         ):
             value = self.apply(key, [self.value(item) for item in group.items])
             value = self.entry(value, indices, name.key()) if indices else value
+        elif name.head.text == "lambda" and name.lower in _EXTREMES and len(group.items) == 1:
+            value = self._library("eigenvalues", group.items)[_EXTREMES[name.lower]]
         elif name.head.text in LIBRARY:
             value = self._library(name.head.text, group.items)
         else:
@@ -212,7 +218,7 @@ class DocumentReader(NameReader):
         if self._open or any(part in self.indices for part in _names_in(base)):
             return super().subscript(base, sub)
         whole = self.remembered(base, lambda: self.value(base))  # once, and not for each term of a sum
-        return self.entry(whole, subscripts(sub), Key("this"))
+        return self.entry(whole, subscripts(sub), UNNAMED)
 
     def script(self, node: tree.Script) -> Value:
         if isinstance(node.sub, tree.Chain | tree.Items) and node.sup and _has_start(node.sub):

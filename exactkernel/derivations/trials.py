@@ -8,6 +8,7 @@ from functools import cached_property
 
 import sympy
 
+from exactkernel import limits
 from exactkernel.derivations.lookup import Mismatch, Undeclared
 from exactkernel.derivations.names import keys_in
 from exactkernel.derivations.reading import SIGNS
@@ -22,6 +23,7 @@ from exactkernel.spectra.gram import gram
 
 _MOST_CASES = 256
 _ATTEMPTS = 300
+_MOST_TERMS = 300  # eliminating symbols from a system can square its length at each step
 _ZERO = Signs((0,))
 
 
@@ -57,7 +59,12 @@ class Premises:
         self.equations = [expr for expr, signs in self.conditions if signs == _ZERO]
         self.conditions = [condition for condition in self.conditions if condition[1] != _ZERO]
         for equation in sorted(self.equations, key=lambda expr: len(expr.free_symbols)):
-            equation = equation.xreplace(self.solved).as_numer_denom()[0].expand()
+            limits.checkpoint()
+            numerator = equation.xreplace(self.solved).as_numer_denom()[0]
+            if self.solved and _expanded_terms(numerator) > _MOST_TERMS:
+                self.conditions.append((equation, _ZERO))
+                continue
+            equation = numerator.expand()
             names = sorted(equation.free_symbols, key=str, reverse=True)
             slopes = {n: equation.diff(n) for n in names if not self.members(n) and equation.is_polynomial(n)}
             linear = [name for name, slope in slopes.items() if not slope.has(name)]
@@ -170,6 +177,16 @@ class Premises:
             if region.nonnegative(name)
         }
         return identical(_without_extrema(expr.xreplace(signed)), sympy.S.Zero)
+
+
+def _expanded_terms(expr: sympy.Expr) -> int:
+    """A bound, found without expanding."""
+    if expr.is_Pow and expr.exp.is_Integer:
+        return int(_expanded_terms(expr.base) ** min(abs(int(expr.exp)), _MOST_TERMS))
+    if expr.is_Add or expr.is_Mul:
+        counts = map(_expanded_terms, expr.args)
+        return min(sum(counts) if expr.is_Add else math.prod(counts), _MOST_TERMS + 1)
+    return 1
 
 
 def _rational_roots(equation: sympy.Expr, name: sympy.Symbol) -> list[sympy.Expr]:
