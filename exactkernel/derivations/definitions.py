@@ -74,6 +74,9 @@ def target_of(scope: Scope, node: Node | None, body: Node | None, forced: bool) 
         return None
     if (name.indices or key.mark == "*") and (entry := evaluated(scope, node)):
         value = evaluated(scope, body)
+        is_member = name.head._replace(sub=ANY_INDEX) in scope.names and len(name.indices) == 1
+        if is_member and not running and value and not value[1].varies:
+            return Target(key)  # one of the generic points xᵢ is given a value
         is_point = value and not is_scalar(value[0]) and is_scalar(entry[0])
         return (
             Target(key)

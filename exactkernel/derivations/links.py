@@ -61,7 +61,8 @@ class Link:
         recent = self.scope.conditions[-_MOST_CONDITIONS:]
         for facts in [*([fact] for fact in recent), *([recent] if recent[1:] else [])]:
             scope = replace(self.scope, facts=[*self.scope.facts, *facts], worlds={})
-            if replace(self, scope=scope)._decide().passed and not premises(scope).is_trivialising:
+            known = premises(scope)
+            if known.is_solved and not known.is_trivialising and replace(self, scope=scope)._decide().passed:
                 return facts
         return []
 

@@ -180,6 +180,15 @@ class Scope:
             binding.was_generic = isinstance(old, Generic | Size) or getattr(old, "was_generic", False)
         if binding:
             self.names[key] = binding
+        if isinstance(binding, Optimal) or isinstance(getattr(binding, "constant", None), sympy.MatrixBase):
+            self._forget_generic_entries(key)
+
+    def _forget_generic_entries(self, key: Key) -> None:
+        """Once y has a value, yᵢ is its entry, and no longer the generic number of `y_i ∈ {−1, 1}`."""
+        for family in (key._replace(sub=ANY_INDEX, style=style) for style in (key.style, "")):
+            old = self.names.get(family)
+            if isinstance(old, Generic) and not old.shape and not key.sub and key.style in ("", "bold"):
+                self.bind(family, None)
 
     def assume(self, fact: Fact) -> None:
         self.facts.append(fact)

@@ -135,6 +135,11 @@ class Premises:
         return all(self.region.nonzero(case) for divisor in self.divisors for case in self.cases(divisor))
 
     @property
+    def is_solved(self) -> bool:
+        """Values drawn at random all but never meet an equation that is left."""
+        return all(signs != _ZERO for _, signs in self.conditions)
+
+    @property
     def is_trivialising(self) -> bool:
         """Whether a symbol is set to a number, which hides every slip in a term that holds it."""
         return any(not value.free_symbols for value in self.solved.values())
