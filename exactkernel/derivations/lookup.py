@@ -30,6 +30,7 @@ from exactkernel.notation.tree import Node
 from exactkernel.notation.vectors import Vector, entry_at
 
 MOST_GENERIC_ENTRIES = 2_500
+FROM_ZERO = -1  # among the extents of an index: what it subscripts has a member numbered 0
 UNNAMED = Key("this")  # a formula in brackets, where the name of what is subscripted is asked for
 _DEEPEST = 40  # definitions through definitions
 _MOST_VERSIONS = 5  # of one name, each defined through the one before
@@ -288,6 +289,8 @@ class NameReader(FittingReader):
         is_running = len(name.indices) == 1 and name.indices[0] in self.extents
         if is_running and (count := len(self.member_keys(name.head))):
             self.extents[name.indices[0]].add(count)
+            if self.binding(name.head._replace(sub="0")):
+                self.extents[name.indices[0]].add(FROM_ZERO)
 
     def _member(self, name: Written) -> Value | None:
         """One of p_1, p_2, … or of a generic family `x_i in R^d`; with a second index, its entry."""

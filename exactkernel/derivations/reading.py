@@ -10,7 +10,7 @@ from exactkernel import limits
 from exactkernel.derivations.derivatives import as_derivative, derivative, with_derivatives
 from exactkernel.derivations.dots import DOTS, filled
 from exactkernel.derivations.habits import HabitReader
-from exactkernel.derivations.lookup import UNNAMED, Undeclared
+from exactkernel.derivations.lookup import FROM_ZERO, UNNAMED, Undeclared
 from exactkernel.derivations.names import Key, index_letters, key_of, subscripts, written
 from exactkernel.derivations.scope import ANY_INDEX, Defined, Optimal
 from exactkernel.errors import InputError, Undecided
@@ -252,10 +252,12 @@ class DocumentReader(HabitReader):
 
     def _extent(self, index: Node, extents: set[int]) -> int:
         """An extent of 0 stands for a generic family, which has as many members as are asked for."""
+        if FROM_ZERO in extents:
+            self.doubt("a sum without limits may start from 0")
         if extents == {0}:
             self.trace.sizes[Key("number of points")] = self.world.size(3)
             return self.world.size(3)
-        if len(known := extents - {0}) != 1:
+        if len(known := extents - {0, FROM_ZERO}) != 1:
             problem = "things of different lengths" if known else "nothing"
             raise InputError(f"the index {key_of(index)} subscripts {problem}; give it limits")
         return min(known)

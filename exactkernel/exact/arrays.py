@@ -102,13 +102,14 @@ def product(first: Array, *others: Array) -> Any:
 
 
 def column_products(array: Array) -> Array:
-    """arrayᵀ·array. A tall rational array goes in slices, which keeps common denominators small."""
+    """arrayᵀ·array. Rational rows go in slices of like denominators, which keeps the numbers short."""
     if not is_rational(array):
         return np.asarray(product(array.T, array))
     total = fmpq_mat(array.shape[1], array.shape[1])
+    order = np.lexsort([[float(min(t.q, 2**53)) for t in column] for column in array.T[:4]][::-1])
     for start in range(0, len(array), _SLICE):
         checkpoint()
-        rows = to_flint(array[start : start + _SLICE])
+        rows = to_flint(array[order[start : start + _SLICE]])
         total += rows.transpose() * rows
     return from_flint(total)
 

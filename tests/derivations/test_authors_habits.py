@@ -19,6 +19,7 @@ MATRIX = r"$K = \pmatrix{2&1\cr1&2}$ "
         r"$x = (1,2)$, $x[2] = 2$, $x[0] = 1$",
         r"$w = \binom{3}{4}$, $\|w\| = 5$",
         r"$\log 100 = 2$, $\log 8 = 3$",
+        r"$a_0 = 1$, $a_1 = 2$, $a_2 = 3$, $\sum_i a_i = 6$",
         SQUARES + r"$\nabla J(w) = 2X^T(Xw - y) = 0$",
     ],
 )
@@ -31,6 +32,7 @@ def test_no_false_alarm(checked, text):
     [
         (r"$w = (1 \quad -1)^T$, $w^Tw = 2$, $(3 \, - \, 1) = 2$", "HH"),
         (r"$e^{-9} = 1.2\mathrm{e}{-4}$, $e^{-9} = 1.4\text{e-4}$", "HW"),
+        (r"$a_0 = 1$, $a_1 = 2$, $a_2 = 3$, $\sum_{i=1}^2 a_i = 6$", "W"),
         (r"$\log 8 = 4$, $\ln 8 = 3$", "WW"),
         (r"$\sigma^2 = 4$, $\sigma + 1 = 3$, $\sigma^2 = 2$", "HW"),
         ("$\\sigma = 1$\n# Next\n" + r"$2\sigma^2 = 1$, $\sigma^4 = 1/4$", "H"),
