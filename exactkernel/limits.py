@@ -17,6 +17,7 @@ SUMMANDS = 100_000
 TERMS = 200_000
 DIMENSION = 10_000
 MATRIX_ENTRIES = 16_000_000
+SPECTRUM_SIZE = 1_200
 CERTIFICATE_BYTES = 200_000_000
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)

@@ -85,7 +85,11 @@ def verify(certificate: Any) -> Verification:
         case str() if certificate.lstrip().startswith("{"):
             return Verification(loads(certificate))
         case str() | os.PathLike():
-            return Verification(loads(Path(certificate).read_bytes()))
+            try:
+                stored = Path(certificate).read_bytes()
+            except OSError as error:
+                raise InputError(f"cannot read {certificate}: {error.strerror}") from None
+            return Verification(loads(stored))
         case list() | tuple() if all(isinstance(item, Certificate) for item in certificate):
             return Verification(certificate)
     raise InputError(f"{certificate!r:.40} is not a certificate")

@@ -27,7 +27,7 @@ from exactkernel.kernels.formula import InputReader, formula_tree, treats_inputs
 from exactkernel.kernels.from_sklearn import is_sklearn_kernel, sklearn_formula
 from exactkernel.kernels.names import refuse_unknown_name, with_names_written_out
 from exactkernel.notation import tree, writing
-from exactkernel.notation.values import read_number, read_point, sympy_formula
+from exactkernel.notation.values import declarations, read_number, read_point, sympy_formula
 from exactkernel.notation.vectors import X_I, Z_I, is_input, multiplied_out, swapped, symbols_in, totals_in
 
 
@@ -43,7 +43,7 @@ class Kernel:
     ) -> None:
         self._source = with_names_written_out(_as_text(formula))
         self.tree = formula_tree(self._source)
-        self.assumptions = Assumptions([assume] if isinstance(assume, str) else assume)
+        self.assumptions = Assumptions(_assumed(formula, on, assume))
         self.domain_given = on is not None
         self.domain = (
             on if isinstance(on, Domain) else self._widest_domain() if on is None else read_domain(on)
@@ -240,6 +240,17 @@ def _require_no_dimension(letters: Iterable[str], parameters: list[sympy.Symbol]
         raise InputError(f"{name} is the dimension here; write (sum_i 1) for it, or rename the parameter")
 
 
+def _assumed(formula: Any, on: str | Domain | None, assume: str | Iterable[str]) -> tuple[str, ...]:
+    """The assumptions given, and those that a SymPy formula's parameters declare."""
+    texts = [assume] if isinstance(assume, str) else list(assume)
+    for name, condition in declarations(formula) if isinstance(formula, sympy.Basic) else ():
+        if not re.fullmatch(r"[xyz](_?[0-9]+)?'?", name):
+            texts.append(condition)
+        elif on is None:
+            raise InputError(f'the input is declared with {condition}; give its domain, as in on="(0,oo)"')
+    return tuple(texts)
+
+
 def _as_text(formula: Any) -> str:
     if isinstance(formula, str):
         return formula
@@ -247,6 +258,8 @@ def _as_text(formula: Any) -> str:
         return sympy_formula(formula)
     if is_sklearn_kernel(formula):
         return sklearn_formula(formula)
+    if callable(formula):
+        raise InputError("give the kernel as a formula; to test a function, use exactkernel.testing")
     return str(formula_text(read_number(formula, "the formula")))
 
 
@@ -298,7 +311,7 @@ def kernel_of(formula: str, on: str | Domain | None, assume: tuple[str, ...]) ->
 
 def as_kernel(k: Any, on: str | None = None, assume: str | Iterable[str] = ()) -> Kernel:
     """What every public function does with its `k`, `on` and `assume`."""
-    assumed = (assume,) if isinstance(assume, str) else tuple(assume)
+    assumed = _assumed(k, on, assume)
     if not isinstance(k, Kernel):
         kernel = kernel_of(_as_text(k), on, assumed)
         _require_no_dimension(

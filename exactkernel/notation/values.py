@@ -25,6 +25,13 @@ from exactkernel.notation.meaning import Reader
 from exactkernel.notation.parser import parse
 
 _TRUSTED_DIGITS = {8: 12, 4: 6, 2: 3}  # by the float's size in bytes
+_DECLARED_SIGNS = {
+    "positive": "> 0",
+    "negative": "< 0",
+    "nonnegative": ">= 0",
+    "nonpositive": "<= 0",
+    "nonzero": "!= 0",
+}
 _FRACTION = re.compile(r"(-?[0-9]+)/([1-9][0-9]*)")
 
 
@@ -57,6 +64,8 @@ def _number(value: Any, stored: bool) -> Number:
         case sympy.Rational():
             return as_fmpq(value)
         case sympy.Basic():
+            for name, condition in declarations(value):
+                raise InputError(f'use a plain Symbol("{name}") here, and give assume="{condition}"')
             return deferred(value) if _plainly_real(value) else _from_text(sympy_formula(value))
         case float() | np.floating():
             return _from_float(value, stored)
@@ -103,6 +112,15 @@ def _from_float(value: Any, stored: bool) -> Number:
             "or wrap the data in ek.as_stored(…) to mean the binary values"
         )
     return read_decimal(shortest)
+
+
+def declarations(expr: sympy.Basic) -> list[tuple[str, str]]:
+    """What its symbols declare, as `Symbol("c", positive=True)` does: each name with an assumption on it."""
+    found = []
+    for s in sorted((s for s in expr.free_symbols if s.is_Symbol), key=str):
+        signs = [text for fact, text in _DECLARED_SIGNS.items() if getattr(s, f"is_{fact}")]
+        found += [(s.name, f"{s.name} {text}") for text in signs[:1] + ["in Z"] * bool(s.is_integer)]
+    return found
 
 
 def sympy_formula(expr: sympy.Basic) -> str:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import cast
 from weakref import WeakKeyDictionary
 
+from exactkernel import limits
 from exactkernel.certificates.checker import Evidence, Rejected, Verdict, first_verdict
 from exactkernel.certificates.psd import DefiniteBlock, HasRank, IsPSD
 from exactkernel.certificates.rules.step import Step
@@ -121,6 +122,9 @@ def _rank_guesses(matrix: Subject) -> Iterator[tuple[int, Evidence]]:
 
 def decide_spectrum(matrix: Subject) -> Verdict:
     """Of a symmetric matrix. The claim lists the eigenvalues."""
+    if (len(matrix.factors[1]) if matrix.factors else matrix.size) > limits.SPECTRUM_SIZE:
+        reason = f"they are found for up to {limits.SPECTRUM_SIZE:,} points, or as many features"
+        return Verdict(HasSpectrum(matrix, ()), reason=reason)
     reason = "the eigenvalues could not be certified"
     for guesses in (_exact_spectrum, _enclosed_spectrum):
         try:

@@ -86,3 +86,16 @@ def test_an_unclear_or_impossible_assumption_is_refused(assume, message):
 def test_a_norm_inside_a_sum_with_no_index_is_refused():
     with pytest.raises(ek.InputError, match="write sum_i"):
         ek.Kernel("sum(x*z/(norm(x)*norm(z)))")
+
+
+def test_what_a_sympy_symbol_declares_is_assumed_or_asked_for():
+    a, n, x = (
+        sympy.Symbol("a", positive=True),
+        sympy.Symbol("m", integer=True, positive=True),
+        sympy.Symbol("x", positive=True),
+    )
+    assert ek.prove(a * (1 + x1 * z1) ** n)
+    with pytest.raises(ek.InputError, match="give its domain"):
+        ek.prove(sympy.Min(x, z1))
+    with pytest.raises(ek.InputError, match='assume="a > 0"'):
+        ek.gram(matrix=[[a]])

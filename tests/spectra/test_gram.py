@@ -114,3 +114,8 @@ def test_the_symmetry_of_a_square_gives_short_eigenvalues_under_any_radial_kerne
     side, diagonal = (1 + sqrt(3)) * exp(-sqrt(3)), (1 + sqrt(6)) * exp(-sqrt(6))
     expected = {1 + 2 * side + diagonal: 1, 1 - diagonal: 2, 1 - 2 * side + diagonal: 1}
     assert K.eigenvalues == {value.expand(): count for value, count in expected.items()}
+
+
+def test_past_the_limit_only_the_eigenvalues_are_left_out():
+    K = ek.gram("exp(-(x-z)^2)", range(1201))
+    assert (K.rank, bool(K.psd), K.as_json()["eigenvalues"]) == (1201, True, None)
