@@ -13,7 +13,7 @@ from exactkernel.derivations import advice, explain, slips
 from exactkernel.derivations.decimals import Printed, decimals_in, ends_within, is_printed, nudged, unit_of
 from exactkernel.derivations.findings import Ruling, value_text
 from exactkernel.derivations.lookup import Mismatch, Undeclared
-from exactkernel.derivations.names import key_of
+from exactkernel.derivations.names import key_of, written
 from exactkernel.derivations.optimum import Optimum
 from exactkernel.derivations.reading import SIGNS
 from exactkernel.derivations.scope import SIZE_TRIALS, Fact, Scope, World
@@ -24,7 +24,7 @@ from exactkernel.exact.normal import number
 from exactkernel.exact.rationals import ZERO, as_rational
 from exactkernel.exact.real import Number, expression, is_symbolic, sign
 from exactkernel.exact.regions import Signs
-from exactkernel.notation.tree import Node
+from exactkernel.notation.tree import Node, Script
 
 _TRIALS = 4 * SIZE_TRIALS
 _MOST_DECIMALS = 40
@@ -263,7 +263,17 @@ class Link:
         is_generic = all(trace.generics for trace in sides.traces) and not sides.trace.optimum
         has_indices = all(set(sides.free) & set(node.walk()) for node in (self.left, self.right))
         are_entries = key_of(self.left) and key_of(self.right)
-        return self.relation == "=" and is_generic and has_indices and not are_entries
+        indexed = (
+            written(node)
+            for side in (self.left, self.right)
+            for node in side.walk()
+            if isinstance(node, Script) and node.sub in sides.free
+        )
+        # φ_p may be another function than φ, and not its entry.
+        names_a_function = any(
+            name and getattr(self.scope.names.get(name.head), "parameters", ()) for name in indexed
+        )
+        return self.relation == "=" and is_generic and has_indices and not (are_entries or names_a_function)
 
     def _relates_different_unknowns(self, sides: Sides) -> bool:
         """Such as Kv = λv. A slip in an identity drops or adds a name, but seldom does both."""

@@ -19,6 +19,7 @@ MATRIX = r"$K = \pmatrix{2&1\cr1&2}$ "
         r"$x = (1,2)$, $x[2] = 2$, $x[0] = 1$",
         r"$w = \binom{3}{4}$, $\|w\| = 5$",
         r"$\log 100 = 2$, $\log 8 = 3$",
+        PLANE + r"$\phi(x) = (x_1^2, x_2^2)$ $$\langle\phi_m(x), \phi_m(z)\rangle = (x \cdot z)^m$$",
         r"$a_0 = 1$, $a_1 = 2$, $a_2 = 3$, $\sum_i a_i = 6$",
         SQUARES + r"$\nabla J(w) = 2X^T(Xw - y) = 0$",
     ],
