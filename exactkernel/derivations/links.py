@@ -271,7 +271,7 @@ class Link:
         )
         # φ_p may be another function than φ, and not its entry.
         names_a_function = any(
-            name and getattr(self.scope.names.get(name.head), "parameters", ()) for name in indexed
+            name and name.head._replace(is_function=True) in self.scope.names for name in indexed
         )
         return self.relation == "=" and is_generic and has_indices and not (are_entries or names_a_function)
 
