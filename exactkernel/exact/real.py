@@ -155,10 +155,14 @@ def _aligned(left: Real, right: Number) -> tuple[Quotient, Quotient]:
     return first.inside(field), second.inside(field)
 
 
+def common_field(values: Iterable[Number]) -> Field:
+    return joined(frozenset(value.form.field for value in values if isinstance(value, Real)))
+
+
 def unified(values: Iterable[Number]) -> list[Number]:
     """The same numbers in one field, so that long computations convert nothing on the way."""
     values = list(values)
-    field = joined(frozenset(value.form.field for value in values if isinstance(value, Real)))
+    field = common_field(values)
     return [quotient(*value.form.inside(field)) if isinstance(value, Real) else value for value in values]
 
 

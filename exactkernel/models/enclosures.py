@@ -12,10 +12,9 @@ from exactkernel.errors import InputError
 from exactkernel.exact import arrays
 from exactkernel.exact.arrays import Array
 from exactkernel.exact.balls import ball_sign, ends
-from exactkernel.exact.fields import Field, joined
 from exactkernel.exact.printing import decimal_text, sympy_text, to_sympy
 from exactkernel.exact.rationals import DIGITS_PER_BIT, as_rational, magnitude
-from exactkernel.exact.real import Number, Real, ball
+from exactkernel.exact.real import Number, Real, ball, common_field
 from exactkernel.exact.regions import Region
 from exactkernel.kernels.subjects import KernelMatrix, Subject
 from exactkernel.limits import checkpoint
@@ -37,10 +36,6 @@ def rising_bits() -> Iterator[int]:
         yield bits
 
 
-def _field(entries: Array) -> Field:
-    return joined(frozenset(entry.form.field for entry in entries.flat if isinstance(entry, Real)))
-
-
 def closed_form_in_reach(matrix: Subject, unknowns: Sequence[int]) -> bool:
     """Whether exact elimination is quick, and gives values that one could read.
 
@@ -52,10 +47,10 @@ def closed_form_in_reach(matrix: Subject, unknowns: Sequence[int]) -> bool:
     corner = matrix.block(sample, sample)
     if arrays.is_rational(corner) and arrays.is_rational(rows := matrix.block(unknowns, range(matrix.size))):
         return solution_in_reach(rows)
-    if matrix.size > (_MOST_ALGEBRAIC if _field(corner).algebraic else _MOST_TRANSCENDENTAL):
+    if matrix.size > (_MOST_ALGEBRAIC if common_field(corner.flat).algebraic else _MOST_TRANSCENDENTAL):
         return False
     size, block = len(matrix.distinct), matrix.block(matrix.distinct, matrix.distinct)
-    field = _field(block)
+    field = common_field(block.flat)
     radicals = field.degree(family for family in field.families if family.algebraic)
     if size <= 2 or field.algebraic:
         return size <= 2 or size * radicals <= _MOST_ALGEBRAIC_WORK

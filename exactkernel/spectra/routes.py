@@ -15,8 +15,7 @@ from exactkernel.certificates.spectrum import FactoredPolynomial, HasSpectrum
 from exactkernel.certificates.validity import ValidKernel
 from exactkernel.errors import TooLarge, Undecided
 from exactkernel.exact import arrays
-from exactkernel.exact.fields import joined
-from exactkernel.exact.real import Real
+from exactkernel.exact.real import Real, common_field
 from exactkernel.kernels.kernel import Kernel
 from exactkernel.kernels.space import space_of
 from exactkernel.kernels.subjects import KernelMatrix, Subject
@@ -158,7 +157,7 @@ def _modest_field(matrix: Subject) -> bool:
     if not matrix.factors and matrix.size > _LARGEST_ALGEBRAIC:
         return False
     core = matrix.spectral_core
-    field = joined(frozenset(entry.form.field for entry in core.flat if isinstance(entry, Real)))
+    field = common_field(core.flat)
     if field.algebraic:
         degree = len(core) * field.degree(field.families)
         return len(core) <= 2 or (len(core) <= _LARGEST_ALGEBRAIC and degree <= _LARGEST_FIELD_DEGREE)
